@@ -1,0 +1,72 @@
+"""The `triage` command: arguments and printing. Only this room prints or exits.
+
+Exit status: 0 done; 1 done, but something needs a person; 2 could not start.
+"""
+
+import io
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autograder import __version__
+from autograder.errors import TriageError
+
+# Each is `command` in the module of that name. Those modules import the other rooms inside
+# their functions, so that `triage --help` and each command pay only for what they use.
+COMMANDS = (
+    "demo",
+    "init",
+    "data",
+    "build",
+    "verify",
+    "check",
+    "grade",
+    "review",
+    "marks",
+    "override",
+    "extend",
+    "export",
+)
+
+course_option = click.option(
+    "--course",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=".",
+    help="The course folder.  [default: the current folder]",
+)
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The results folder.  [default: results/ in the course folder]",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"autograder.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this
+        except (TriageError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="triage")
+def main() -> None:
+    """Build, grade and return notebook assignments."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name the terminal lacks must not stop a run

@@ -1,0 +1,1 @@
+"""One submission to one result. Scores are computed here and nowhere else."""

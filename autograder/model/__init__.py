@@ -1,0 +1,1 @@
+"""Frozen values that the rooms pass to each other."""

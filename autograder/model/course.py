@@ -1,0 +1,135 @@
+"""A built course: everything that grading needs, with no master notebook and no otter."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from pathlib import Path
+
+from autograder.model.storage import load
+from autograder.model.submission import Cell
+from autograder.model.trace import Trace
+
+MANIFEST = "course.json"  # in dist/grader, beside public/ and staff/
+PUBLIC_MANIFEST = ".triage.json"  # in the student's folder: public cases only
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """Seconds count CPU time and time asleep, never time spent waiting for a busy machine."""
+
+    statement_seconds: float = 30
+    notebook_seconds: float = 120
+    case_seconds: float = 10
+    memory_mb: int = 2048
+    disk_mb: int = 256
+    processes: int = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    title: str
+    hidden: bool
+    worth: Fraction
+    source: str  # a doctest, or as much of an otter test file as this case needs
+    function: str = ""  # the case's name in `source`; empty for a doctest
+    hint: str = ""  # otter's failure_message
+    praise: str = ""  # otter's success_message
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    name: str
+    hint: str
+    traces: tuple[Trace, ...]  # one for each case of its question
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """An autograded question. Fields from `sealed` on are filled in by `judge.survey`."""
+
+    name: str
+    cases: tuple[Case, ...]
+    all_or_nothing: bool = False
+    sealed: bool = False
+    why_unsealed: str = ""
+    at_check: bool = True  # its cases read variables, so the state at its check cell counts
+    reads: tuple[str, ...] = ()  # notebook names that its cases use
+    libraries: dict[str, str] = field(default_factory=dict)  # those the judge imports for itself
+    functions: tuple[str, ...] = ()  # what the student defines here
+    reference: str = ""  # code that defines `functions`, to stand in for them downstream
+    expected: tuple[Trace, ...] = ()  # the reference on each case
+    mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def points(self) -> Fraction:
+        return sum((case.worth for case in self.cases), Fraction(0))
+
+
+@dataclass(frozen=True, slots=True)
+class RubricItem:
+    key: str  # stays the same when the text or points change
+    text: str
+    points: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenQuestion:
+    name: str
+    points: Fraction
+    prompt: str  # Markdown
+    model_answer: str  # Markdown
+    first_cell: int  # the question's cells are Course.handout[first_cell:end_cell]
+    end_cell: int
+    rubric: tuple[RubricItem, ...] = ()
+
+
+class Role(StrEnum):
+    GIVEN = "given"
+    ANSWER = "answer"  # a stub or a placeholder
+    DEMONSTRATION = "demonstration"  # skipped unless other code needs it
+
+
+@dataclass(frozen=True, slots=True)
+class HandoutCell:
+    cell: Cell
+    role: Role = Role.GIVEN
+    question: str = ""  # the question that it is part of
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    name: str  # identifies the assignment in a gradebook
+    title: str
+    notebook: str  # the handout's file name
+    handout: tuple[HandoutCell, ...]
+    files: tuple[str, ...]  # what a sandbox gets, relative to Build.public
+    questions: tuple[Question, ...]
+    written: tuple[WrittenQuestion, ...] = ()
+    limits: Limits = Limits()
+    cell_seed: int | None = None  # otter's seed, set before each cell; not the secret seed
+    seed_variable: str = ""
+    requirements: tuple[str, ...] = ()  # packages beyond Triage's own, as pip lines
+    data: str = ""  # one line on which data the build used
+    fingerprint: str = ""  # changes when, and only when, a Result could
+
+    @property
+    def autograded_points(self) -> Fraction:
+        return sum((question.points for question in self.questions), Fraction(0))
+
+    @property
+    def points(self) -> Fraction:
+        return sum((question.points for question in self.written), self.autograded_points)
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    course: Course
+    public: Path
+    staff: Path | None = None  # reference.py, hidden data and other files only for the tests
+
+    @classmethod
+    def open(cls, folder: Path) -> "Build":
+        """Read a dist/grader folder, which stands alone and can be moved to another machine."""
+        folder = folder.resolve()
+        course = load((folder / MANIFEST).read_bytes(), Course)
+        return cls(course, folder / "public", folder / "staff")

@@ -1,0 +1,114 @@
+"""What the judge decided about one submission.
+
+Students may see every field except those whose names start with `staff_`.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from autograder.model.trace import Trace
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    WRONG = "wrong"
+    RAISED = "raised an error"
+    TIMED_OUT = "timed out"
+    OVER_LIMIT = "over a limit"  # memory, disk, processes or the size of a value
+    CRASHED = "crashed"
+    UNDEFINED = "not defined"
+
+
+@dataclass(frozen=True, slots=True)
+class CodeError:
+    message: str  # such as "SyntaxError: expected ':'"
+    cell: int | None = None  # from 1, counting cells of every kind
+    line: int | None = None
+    code: str = ""  # that line
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    message: str = ""  # the failed assertion's sentence
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    error: CodeError | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    title: str
+    hidden: bool
+    verdict: Verdict
+    worth: Fraction
+    hint: str = ""  # staff-written, for this verdict
+    detail: Detail | None = None  # only ever for a failed public case
+    staff_detail: Detail | None = None
+    staff_trace: Trace | None = None  # only when the task asks for it
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASSED
+
+    @property
+    def earned(self) -> Fraction:
+        return self.worth if self.passed else Fraction(0)
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionResult:
+    name: str
+    cases: tuple[CaseResult, ...]
+    all_or_nothing: bool = False
+    error: CodeError | None = None  # the first real error behind the lost points
+    mistake: str = ""  # its name in the catalogue
+    hint: str = ""  # the mistake's hint, or else what is known, such as a wrong shape
+    stood_in: tuple[str, ...] = ()  # reference functions used in place of the student's
+    notes: tuple[str, ...] = ()
+    staff_signature: str = ""  # equal for equal wrong outputs that match no mistake
+
+    @property
+    def passed(self) -> bool:
+        return all(case.passed for case in self.cases)
+
+    @property
+    def points(self) -> Fraction:
+        return sum((case.worth for case in self.cases), Fraction(0))
+
+    @property
+    def earned(self) -> Fraction:
+        if self.all_or_nothing and not self.passed:
+            return Fraction(0)
+        return sum((case.earned for case in self.cases), Fraction(0))
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something skipped, cut short or supplied while the notebook ran."""
+
+    text: str
+    error: CodeError | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """With a `staff_failure` there are no questions: the score is unknown, not zero."""
+
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    staff_failure: str = ""
+
+    @property
+    def earned(self) -> Fraction | None:
+        if self.staff_failure:
+            return None
+        return sum((question.earned for question in self.questions), Fraction(0))
+
+    @property
+    def questions_losing_points(self) -> set[str]:
+        return {question.name for question in self.questions if question.earned < question.points}
+
+    def question(self, name: str) -> QuestionResult:
+        return next(question for question in self.questions if question.name == name)

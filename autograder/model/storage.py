@@ -1,0 +1,36 @@
+"""Model values as JSON: on disk, in the gradebook and between trusted processes."""
+
+from fractions import Fraction
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+# Fractions and paths are the only types that msgspec does not know, and both read back from str.
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind, dec_hook=lambda wanted, text: wanted(text))
+
+
+def dump(value: object) -> bytes:
+    return _ENCODER.encode(value)
+
+
+def load(data: bytes | str, kind: type[T]) -> T:
+    value: T = _decoder(kind).decode(data)
+    return value
+
+
+def as_points(number: float | str) -> Fraction:
+    """Exact points from a float or a decimal, so that three thirds make one."""
+    return Fraction(number).limit_denominator(1_000_000)
+
+
+def show_points(points: Fraction | None) -> str:
+    """At most two decimals. Unknown is empty, never 0."""
+    return "" if points is None else f"{float(points):.2f}".rstrip("0").rstrip(".")

@@ -1,0 +1,19 @@
+"""How some code behaved on a case, in a form that can be compared with other code's."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """One value that a case got from the code, or one error."""
+
+    form: str  # its structure and text, without regard to the kind of container
+    numbers: tuple[str, ...] = ()  # a sample; as text because JSON has no NaN
+    shown: str = ""  # for people
+    free: bool = False  # right answers differ here, as with a shuffle
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    outputs: tuple[Output, ...]
+    failed_at: str = ""  # where in the test it failed; empty when it passed
