@@ -1,0 +1,226 @@
+"""The gradebook as the other rooms use it: standings out, staff's decisions in."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from fractions import Fraction
+from pathlib import Path
+from typing import Self, TypeVar
+
+from autograder.config import LatePolicy
+from autograder.errors import InputError
+from autograder.gradebook import database, marks
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.policy import local, show_time, zone_of
+from autograder.gradebook.scoring import Facts, Rules
+from autograder.gradebook.store import Store
+from autograder.gradebook.students import Students
+from autograder.model.course import Course
+from autograder.model.standing import Override, Standing
+from autograder.model.storage import dump, load, show_points
+from autograder.model.submission import Student, Submission
+
+T = TypeVar("T")
+
+PAGE = 50  # students read under one lock
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One decision by staff, in the log."""
+
+    student: str
+    text: str
+    by: str
+    at: datetime
+
+
+class Gradebook:
+    """Use it in a `with` block, and open one for each thread."""
+
+    def __init__(
+        self, db: sqlite3.Connection, folder: Path, course: Course, policy: LatePolicy
+    ) -> None:
+        self.db = db  # commits each statement by itself, outside `transaction()`
+        self.folder = folder
+        self.course = course
+        self.policy = policy
+        self.students = Students(db)
+        self.store = Store(db, course, zone_of(policy))
+        self.rules = Rules(course, policy)
+
+    @classmethod
+    def open(
+        cls, folder: Path, course: Course, policy: LatePolicy, *, create: bool = False
+    ) -> Self:
+        return cls(database.connect(folder, course.name, create=create), folder, course, policy)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if isinstance(error, sqlite3.Error):
+            with database.explained(self.folder / database.FILE_NAME):
+                raise error
+
+    def close(self) -> None:
+        self.db.close()
+
+    def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
+        return database.transaction(self.db, write=write)
+
+    def standing(self, key: str) -> Standing:
+        with self.transaction(write=False):
+            return self._standing(self._facts(key, self._configured_extensions()))
+
+    def standings(self) -> Iterator[Standing]:
+        """Everyone, in order of key."""
+        return self._each(self._standing)
+
+    def needs(self) -> list[tuple[Student, tuple[str, ...]]]:
+        """Who needs a person, and why. Much faster than going through the standings."""
+        everyone = self._each(lambda facts: (facts.student, tuple(self.rules.needs(facts))))
+        return [(student, needs) for student, needs in everyone if needs]
+
+    def unmatched(self) -> list[tuple[str, str]]:
+        """Each file that belongs to nobody, with the reason."""
+        rows = self.db.execute("SELECT DISTINCT path, reason FROM unmatched ORDER BY path")
+        return [(path, reason) for path, reason in rows]
+
+    def set_unmatched(self, source: str, files: Iterable[tuple[str, str]]) -> None:
+        with self.transaction():
+            self.db.execute("DELETE FROM unmatched WHERE source = ?", (source,))
+            self.db.executemany(
+                "INSERT OR IGNORE INTO unmatched VALUES (?, ?, ?)",
+                [(source, path, reason) for path, reason in files],
+            )
+
+    def override(self, key: str, target: str, points: Fraction, reason: str, by: str) -> None:
+        """Set a question's points, the `total`, or the late `penalty` in percent."""
+        maxima = self.rules.maxima
+        if target not in maxima:
+            raise InputError(target, "There is no such question.", f"Use {', '.join(maxima)}.")
+        if not 0 <= points <= maxima[target]:
+            remedy = f"Give a number from 0 to {show_points(maxima[target])}."
+            raise InputError(target, "That number is out of range.", remedy)
+        if not (reason := reason.strip()):
+            raise InputError(target, "An override needs a reason.", "The student will see it.")
+        with self.transaction():
+            override = Override(points, reason, by, datetime.now(UTC))
+            self.db.execute(
+                "INSERT OR REPLACE INTO overrides VALUES (?, ?, ?, ?)",
+                (key, target, dump(override), self._facts(key, {}).basis),
+            )
+            self.note(key, f"Set {target} to {show_points(points)}: {reason}", by)
+
+    def remove_override(self, key: str, target: str, by: str) -> None:
+        with self.transaction():
+            query = "DELETE FROM overrides WHERE student = ? AND target = ?"
+            if not self.db.execute(query, (key, target)).rowcount:
+                raise InputError(key, f"There is no override of {target}.", "Nothing was changed.")
+            self.note(key, f"Removed the override of {target}", by)
+
+    def extend(self, key: str, until: datetime, reason: str, by: str) -> datetime:
+        """Move a student's deadline. A time with no zone is on the course's clock."""
+        if self.policy.due is None:
+            remedy = "Set `due` under `late` in grading_config.yaml."
+            raise InputError(key, "The assignment has no due date to extend.", remedy)
+        until = local(until, self.policy)
+        if until.timestamp() < self.policy.due.timestamp():
+            due = show_time(local(self.policy.due, self.policy))
+            raise InputError(show_time(until), f"The work is due {due}.", "Give a later time.")
+        with self.transaction():
+            query = "INSERT OR REPLACE INTO extensions VALUES (?, ?)"
+            self.db.execute(query, (key, until.isoformat()))
+            self.note(key, f"Extended to {show_time(until)}{reason and f': {reason}'}", by)
+        return until
+
+    def remove_extension(self, key: str, by: str) -> None:
+        with self.transaction():
+            if not self.db.execute("DELETE FROM extensions WHERE student = ?", (key,)).rowcount:
+                remedy = "One in grading_config.yaml is removed there."
+                raise InputError(key, "`triage extend` gave this student no extension.", remedy)
+            self.note(key, "Removed the extension", by)
+
+    def stray_extensions(self) -> list[str]:
+        """Names among the settings' extensions that match nobody, or more than one student."""
+        return [name for name in self.policy.extensions if len(self.students.called(name)) != 1]
+
+    def note(self, key: str, text: str, by: str) -> None:
+        entry = Entry(key, text, by, datetime.now(UTC))
+        self.db.execute("INSERT INTO log (student, entry) VALUES (?, ?)", (key, dump(entry)))
+
+    def log(self, key: str | None = None) -> list[Entry]:
+        query = "SELECT entry FROM log WHERE student = coalesce(?, student) ORDER BY id"
+        return [load(entry, Entry) for (entry,) in self.db.execute(query, (key,))]
+
+    def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
+        extensions = self._configured_extensions()
+        query = "SELECT key FROM students WHERE key > ? ORDER BY key LIMIT ?"
+        last = ""
+        while True:
+            with self.transaction(write=False):
+                keys = [key for (key,) in self.db.execute(query, (last, PAGE))]
+                page = [view(self._facts(key, extensions)) for key in keys]
+            if not keys:
+                return
+            yield from page
+            last = keys[-1]
+
+    def _standing(self, facts: Facts) -> Standing:
+        given = marks.marks_of(self.db, facts.student.key, self.course)
+        return self.rules.standing(facts, self.store.result(facts.work), given)
+
+    def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
+        row = self.db.execute(
+            """
+            SELECT s.student, NOT s.listed AND EXISTS (SELECT 1 FROM students WHERE listed),
+                   a.attempt, s.tied, iif(a.edition = ?, a.submission, NULL), a.work, r.failure
+            FROM students s
+            LEFT JOIN attempts a ON a.id = s.attempt
+            LEFT JOIN results r ON r.work = a.work AND r.edition = ?
+            WHERE s.key = ?
+            """,
+            (self.store.reader_edition, self.store.judge_edition, key),
+        ).fetchone()
+        if row is None:
+            raise InputError(key, "There is no such student.", "See grades.csv for the class.")
+        student, off_roster, stored, tied, submission, work, failure = row
+        attempt = load(stored, Attempt) if stored else None
+        query = "SELECT target, override, basis FROM overrides WHERE student = ?"
+        overrides = self.db.execute(query, (key,)).fetchall()
+        return Facts(
+            student=load(student, Student),
+            off_roster=bool(off_roster),
+            attempt=attempt,
+            tied=bool(tied),
+            submission=load(submission, Submission) if submission else None,
+            work=work,
+            failure=failure,
+            overrides={target: load(override, Override) for target, override, _ in overrides},
+            decided_on={target: basis for target, _, basis in overrides},
+            extension=self._extension(key, attempt, extensions),
+        )
+
+    def _extension(
+        self, key: str, attempt: Attempt | None, configured: dict[str, datetime]
+    ) -> datetime | None:
+        """A group hands in once, so the latest of its members' deadlines holds for them all."""
+        group = attempt.receipt.students if attempt else ()
+        deadlines = []
+        for member in {key, *(student.key for student in group)}:
+            query = "SELECT until FROM extensions WHERE student = ?"
+            if row := self.db.execute(query, (member,)).fetchone():
+                deadlines.append(datetime.fromisoformat(row[0]))
+            elif member in configured:
+                deadlines.append(configured[member])
+        return max(deadlines, key=datetime.timestamp, default=None)
+
+    def _configured_extensions(self) -> dict[str, datetime]:
+        found = [
+            (self.students.called(name), time) for name, time in self.policy.extensions.items()
+        ]
+        return {keys[0]: time for keys, time in found if len(keys) == 1}

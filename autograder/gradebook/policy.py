@@ -1,0 +1,77 @@
+"""The late policy, as a pure function of what the download said."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from fractions import Fraction
+
+from autograder.config import LatePolicy
+from autograder.model.storage import show_points
+from autograder.model.submission import Receipt
+
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Lateness:
+    share: Fraction = Fraction(0)
+    sentence: str = ""  # for the student
+    undecided: bool = False  # known to be late, but not by how much, and that would cost points
+
+
+def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = None) -> Lateness:
+    if receipt.time is None or policy.due is None:
+        if not receipt.flagged_late or extension:
+            return Lateness()
+        return _flagged(policy)
+    deadline = max(policy.due, extension or policy.due, key=datetime.timestamp)
+    deadline, time = local(deadline, policy), local(receipt.time, policy)
+    days = days_late(time, deadline, timedelta(minutes=policy.grace_minutes))
+    if not days:
+        return Lateness()
+    fact = (
+        f"Handed in {show_time(time)}, {days} day{'s' * (days > 1)} late"
+        f" (due {show_time(deadline)})."
+    )
+    if policy.lms_penalises:
+        return Lateness(sentence=f"{fact} Any penalty is applied by the course site, not here.")
+    share = min(days * policy.penalty_per_day, policy.max_penalty)
+    return Lateness(share, f"{fact} {show_penalty(share)}")
+
+
+def days_late(time: datetime, deadline: datetime, grace: timedelta) -> int:
+    """Days begun since the deadline, each with its grace period.
+
+    A day ends at the deadline's time on the clock, so the one with a change to or from daylight
+    saving is 23 or 25 hours long.
+    """
+    moment = time.astimezone(UTC) - grace
+    days = max(0, (moment - deadline) // DAY - 1)
+    while moment > (deadline + days * DAY if days else deadline):  # adding forgets `fold`
+        days += 1
+    return days
+
+
+def zone_of(policy: LatePolicy) -> tzinfo | None:
+    return policy.timezone or (policy.due.tzinfo if policy.due else None)
+
+
+def local(time: datetime, policy: LatePolicy) -> datetime:
+    """On the course's clock, which is also what a time with no zone is read on."""
+    zone = zone_of(policy)
+    return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def show_time(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M}{f':{time:%S}' if time.second else ''} {time:%Z}".strip()
+
+
+def show_penalty(share: Fraction) -> str:
+    return f"The late penalty is {show_points(share * 100)}%." if share else "No penalty applies."
+
+
+def _flagged(policy: LatePolicy) -> Lateness:
+    fact = "The course site marks this as late."
+    if policy.lms_penalises:
+        return Lateness(sentence=f"{fact} Any penalty is applied there, not here.")
+    costs = bool(policy.penalty_per_day and policy.max_penalty)
+    return Lateness(sentence=f"{fact} No penalty has been applied here.", undecided=costs)

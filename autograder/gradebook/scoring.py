@@ -1,0 +1,158 @@
+"""From stored facts to a student's standing. Pure functions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+
+from autograder.config import LatePolicy
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.policy import Lateness, lateness, show_penalty
+from autograder.model.course import Course
+from autograder.model.result import Result
+from autograder.model.standing import Mark, Override, Standing
+from autograder.model.storage import show_points
+from autograder.model.submission import Status, Student, Submission
+
+# What can be overridden besides a question. The penalty is in percent.
+TOTAL = "total"
+PENALTY = "penalty"
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """All that is stored about a student but the result and the marks, which are slow to load."""
+
+    student: Student
+    off_roster: bool
+    attempt: Attempt | None
+    tied: bool
+    submission: Submission | None  # None until the attempt is read for today's course
+    work: str | None  # its digest
+    failure: str | None  # None until the work is judged by today's tests; empty if that went well
+    overrides: dict[str, Override]
+    decided_on: dict[str, str]  # the `basis` of each override when it was made
+    extension: datetime | None
+
+    @property
+    def basis(self) -> str:
+        """Changes when the student's work does."""
+        return self.work or (self.attempt.digest if self.attempt else "")
+
+
+def maxima(course: Course) -> dict[str, Fraction]:
+    """Everything that can be overridden, with the most that it can be given."""
+    return {
+        **{question.name: question.points for question in course.questions},
+        **{question.name: question.points for question in course.written},
+        TOTAL: course.points,
+        PENALTY: Fraction(100),
+    }
+
+
+class Rules:
+    def __init__(self, course: Course, policy: LatePolicy) -> None:
+        self.course = course
+        self.policy = policy
+        self.maxima = maxima(course)
+
+    def standing(self, facts: Facts, result: Result | None, marks: dict[str, Mark]) -> Standing:
+        status, reason = _status(facts)
+        if status not in (Status.GRADED, Status.GRADER_FAILED):
+            result = None
+        overrides = self._in_force(facts)
+        scores = self._scores(facts, result, {} if facts.tied else marks)
+        late = self._lateness(facts)
+        total = _sum(scores.values())
+        if TOTAL in overrides:
+            total = overrides[TOTAL].points
+        elif total is not None:
+            total *= 1 - late.share
+        submission = facts.submission or Submission(None)
+        return Standing(
+            student=facts.student,
+            status=status,
+            scores=scores,
+            autograded=_sum(scores[question.name] for question in self.course.questions),
+            total=total,
+            late_share=late.share,
+            lateness=late.sentence,
+            reason=reason,
+            receipt=facts.attempt.receipt if facts.attempt else None,
+            chosen=submission.chosen,
+            notes=submission.notes,
+            result=result,
+            marks=marks,
+            overrides={name: value for name, value in overrides.items() if name != PENALTY},
+            needs=tuple(self.needs(facts)),
+        )
+
+    def needs(self, facts: Facts) -> Iterator[str]:
+        status, reason = _status(facts)
+        overrides = self._in_force(facts)
+        settled = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
+        if status not in (Status.GRADED, Status.MISSING) and not settled:
+            yield f"{status.capitalize()}: {facts.failure or reason}"
+        if facts.off_roster:
+            yield "Handed in work, but matches nobody on the roster."
+        if self._lateness(facts).undecided:
+            yield (
+                "Marked late, but with no time to work out the penalty from."
+                " Override the penalty, or give an extension."
+            )
+        for name, override in facts.overrides.items():
+            if name not in overrides:
+                yield (
+                    f"The override of {name} ({show_points(override.points)}) no longer fits the"
+                    " assignment. Change or remove it."
+                )
+            elif facts.decided_on[name] != facts.basis:
+                yield f"The work changed after {name} was overridden. Set it again or remove it."
+
+    def _in_force(self, facts: Facts) -> dict[str, Override]:
+        return {
+            name: override
+            for name, override in facts.overrides.items()
+            if name in self.maxima and override.points <= self.maxima[name]
+        }
+
+    def _scores(
+        self, facts: Facts, result: Result | None, marks: dict[str, Mark]
+    ) -> dict[str, Fraction | None]:
+        earned: dict[str, Fraction | None] = {name: mark.points for name, mark in marks.items()}
+        if result:
+            earned |= {question.name: question.earned for question in result.questions}
+        earned |= dict.fromkeys(facts.overrides)  # one that no longer fits leaves it unknown
+        earned |= {name: override.points for name, override in self._in_force(facts).items()}
+        return {name: earned.get(name) for name in self.maxima if name not in (TOTAL, PENALTY)}
+
+    def _lateness(self, facts: Facts) -> Lateness:
+        if override := facts.overrides.get(PENALTY):
+            share = override.points / 100
+            return Lateness(share, f"{show_penalty(share)} Set by staff: {override.reason}")
+        if facts.attempt is None or TOTAL in facts.overrides:
+            return Lateness()
+        return lateness(facts.attempt.receipt, self.policy, facts.extension)
+
+
+def _status(facts: Facts) -> tuple[Status, str]:
+    if facts.attempt is None:
+        return Status.MISSING, "No work was found."
+    if facts.tied:
+        return Status.AMBIGUOUS, "There are several hand-ins, and nothing says which is the latest."
+    if facts.submission and facts.submission.problem:
+        return facts.submission.problem, facts.submission.reason
+    if facts.submission is None or facts.failure is None:
+        return Status.PENDING, "It has not been graded with the current tests."
+    if facts.failure:
+        return Status.GRADER_FAILED, "The grader failed. This is not your fault."
+    return Status.GRADED, ""
+
+
+def _sum(scores: Iterable[Fraction | None]) -> Fraction | None:
+    total = Fraction(0)
+    for score in scores:
+        if score is None:
+            return None
+        total += score
+    return total

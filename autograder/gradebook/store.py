@@ -1,0 +1,149 @@
+"""Everything that was handed in, and what the judge made of it."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
+
+from autograder import __version__
+from autograder.gradebook import marks
+from autograder.gradebook.attempts import Attempt, digest_of, latest, on_arrival
+from autograder.gradebook.database import transaction
+from autograder.intake.choose import choose
+from autograder.model.course import Course
+from autograder.model.result import Result
+from autograder.model.storage import dump, load
+from autograder.model.submission import Receipt, Submission, Upload, Work
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection, course: Course, zone: tzinfo | None) -> None:
+        self._db = db
+        self._course = course
+        self._zone = zone
+        # A result is current under one edition of the tests and the grader. Which file is the
+        # work, and where its written answers are, also depends on the handout.
+        self.judge_edition = f"{__version__}:{course.fingerprint}"
+        written = [(q.name, q.first_cell, q.end_cell) for q in course.written]
+        self.reader_edition = digest_of(dump((self.judge_edition, course.handout, written)))
+
+    def attempts(self, key: str) -> list[Attempt]:
+        rows = self._db.execute(
+            "SELECT id, attempt FROM attempts WHERE student = ? ORDER BY id", (key,)
+        )
+        return [replace(load(attempt, Attempt), id=number) for number, attempt in rows]
+
+    def counting(self, key: str) -> Attempt | None:
+        attempts = self.attempts(key)
+        return latest(attempts, self._zone)[-1] if attempts else None
+
+    def uploads(self, attempt: Attempt) -> tuple[Upload, ...]:
+        return tuple(Upload(path, self._content(digest)) for path, digest in attempt.files.items())
+
+    def submission(self, attempt: Attempt) -> Submission:
+        return attempt.refusal or choose(self.uploads(attempt), self._course, attempt.prefer)
+
+    def work(self, digest: str) -> Work:
+        return load(self._content(digest), Work)
+
+    def keep(self, receipt: Receipt, uploads: Iterable[Upload], place: str = "") -> Attempt:
+        """Store the files, once each, and describe them as an attempt for `hand_in`."""
+        files = {upload.path: self._keep(upload.data) for upload in uploads}
+        return Attempt(receipt, files, datetime.now(UTC), place)
+
+    def hand_in(self, key: str, arrivals: Iterable[Attempt]) -> bool:
+        """Record all of a student's attempts in one download.
+
+        False when the gradebook holds newer work of theirs, which still counts.
+        """
+        with transaction(self._db):
+            known = {attempt.id: attempt for attempt in self.attempts(key)}
+            turn = 1 + max((attempt.turn for attempt in known.values()), default=0)
+            arrived = set()
+            for arrival in arrivals:
+                attempt = on_arrival(arrival, list(known.values()), turn)
+                if attempt != known.get(attempt.id):
+                    attempt = self._save(key, attempt)
+                known[attempt.id] = attempt
+                arrived.add(attempt.id)
+            counting = self.settle(key)
+        return counting.id in arrived or bool(counting.by)
+
+    def settle(self, key: str) -> Attempt:
+        """Decide which attempt counts, and read it unless that is done for this edition."""
+        *rivals, attempt = latest(self.attempts(key), self._zone)
+        state = self._db.execute(
+            "SELECT s.attempt, s.tied, a.edition FROM students s"
+            " LEFT JOIN attempts a ON a.id = s.attempt WHERE s.key = ?",
+            (key,),
+        ).fetchone()
+        if tuple(state) == (attempt.id, bool(rivals), self.reader_edition):
+            return attempt
+        submission = self.submission(attempt)
+        work = self._keep(dump(submission.work)) if submission.work else None
+        self._db.execute(
+            "UPDATE attempts SET edition = ?, submission = ?, work = ? WHERE id = ?",
+            (self.reader_edition, dump(replace(submission, work=None)), work, attempt.id),
+        )
+        self._db.execute(
+            "UPDATE students SET attempt = ?, tied = ? WHERE key = ?",
+            (attempt.id, bool(rivals), key),
+        )
+        marks.record_answers(self._db, key, None if rivals else submission.work, self._course)
+        return attempt
+
+    def unread(self) -> list[str]:
+        """Students whose attempt was last read for another edition of the course."""
+        rows = self._db.execute(
+            "SELECT s.key FROM students s JOIN attempts a ON a.id = s.attempt WHERE a.edition != ?",
+            (self.reader_edition,),
+        )
+        return [key for (key,) in rows]
+
+    def ungraded(self, key: str | None = None) -> list[str]:
+        """Digests of the work that counts and has no current result, or only a failure of ours."""
+        rows = self._db.execute(
+            "SELECT DISTINCT a.work FROM students s JOIN attempts a ON a.id = s.attempt"
+            " WHERE a.work NOT NULL AND NOT s.tied AND s.key = coalesce(?, s.key)",
+            (key,),
+        ).fetchall()
+        return [work for (work,) in rows if not self.is_graded(work)]
+
+    def is_graded(self, work: str) -> bool:
+        row = self._db.execute(
+            "SELECT 1 FROM results WHERE work = ? AND edition = ? AND failure = ''",
+            (work, self.judge_edition),
+        )
+        return row.fetchone() is not None
+
+    def result(self, work: str | None) -> Result | None:
+        row = self._db.execute(
+            "SELECT result FROM results WHERE work = ? AND edition = ?", (work, self.judge_edition)
+        ).fetchone()
+        return load(row[0], Result) if row else None
+
+    def record(self, work: str, result: Result) -> None:
+        """Commit a result. A good one, which another run may have stored, is never replaced."""
+        self._db.execute(
+            "INSERT INTO results VALUES (?1, ?2, ?3, ?4)"
+            " ON CONFLICT DO UPDATE SET failure = ?3, result = ?4 WHERE failure != ''",
+            (work, self.judge_edition, result.staff_failure, dump(result)),
+        )
+
+    def _save(self, key: str, attempt: Attempt) -> Attempt:
+        (number,) = self._db.execute(
+            "INSERT INTO attempts (id, student, attempt) VALUES (?1, ?2, ?3)"
+            " ON CONFLICT DO UPDATE SET attempt = ?3 RETURNING id",
+            (attempt.id or None, key, dump(attempt)),
+        ).fetchone()
+        return replace(attempt, id=number)
+
+    def _keep(self, data: bytes) -> str:
+        digest = digest_of(data)
+        self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, data))
+        return digest
+
+    def _content(self, digest: str) -> bytes:
+        query = "SELECT data FROM contents WHERE digest = ?"
+        data: bytes = self._db.execute(query, (digest,)).fetchone()[0]
+        return data
