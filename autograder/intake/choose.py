@@ -1,0 +1,165 @@
+"""Which file of a hand-in is the work. Where that is in doubt, a person decides."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from autograder.intake.helpers import helper_files, is_course_file
+from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script
+from autograder.intake.notebook import Unreadable, read_cells
+from autograder.intake.recognise import Effort, handout_of
+from autograder.intake.script import split_at
+from autograder.model.course import Course
+from autograder.model.submission import Cell, CellKind, Status, Submission, Upload, Work
+
+_IMPORT = re.compile(r"^[ \t]*(?:from|import|%run)[ \t]+([\w.]+)", re.MULTILINE)
+_LOOKS_LIKE_WORK = re.compile(rb'"cell_type"|"nbformat"|^def \w+\(', re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    path: str
+    cells: tuple[Cell, ...]
+
+    @property
+    def content(self) -> tuple[tuple[CellKind, str], ...]:
+        return tuple((cell.kind, cell.source.strip()) for cell in self.cells if cell.source.strip())
+
+
+def choose(uploads: Sequence[Upload], course: Course, prefer: str = "") -> Submission:
+    """`prefer` is the path of an upload that a person chose. It is graded whatever it holds."""
+    preferred = [upload for upload in uploads if upload.path == prefer]
+    readable, problems = _read(preferred or _possible(uploads, course), course)
+    ours = readable
+    if not preferred:
+        ours = [each for each in readable if handout_of(course).recognises(each.cells)]
+    submission = _decide(ours, problems | _strangers(readable, ours, course), course)
+    if submission.work is None:
+        return replace(submission, candidates=tuple(each.path for each in readable))
+    files, notes = helper_files(uploads, submission.chosen, course)
+    return replace(
+        submission, work=Work(submission.work.cells, files), notes=submission.notes + notes
+    )
+
+
+def _possible(uploads: Sequence[Upload], course: Course) -> list[Upload]:
+    """The uploads that could be meant as the work, likeliest first."""
+    own = [upload for upload in uploads if not is_course_file(upload.path, course)]
+    possible = [
+        upload
+        for upload in own
+        if is_notebook(upload.path)
+        or is_script(upload.path)
+        or is_document(upload.path)
+        or _LOOKS_LIKE_WORK.search(upload.data, 0, 8192)
+    ]
+    return sorted(
+        possible or own,
+        key=lambda upload: (
+            is_checkpoint(upload.path),
+            not is_notebook(upload.path),
+            len(upload.path),
+            upload.path,
+        ),
+    )
+
+
+def _read(
+    uploads: Sequence[Upload], course: Course
+) -> tuple[list[_Candidate], dict[str, Unreadable]]:
+    readable, problems = [], {}
+    for upload in uploads:
+        try:
+            cells = read_cells(upload.data, upload.path)
+        except Unreadable as problem:
+            problems[upload.path] = problem
+            continue
+        if is_script(upload.path):
+            cells = split_at(cells, (each.cell.source for each in course.handout))
+        readable.append(_Candidate(upload.path, cells))
+    return readable, problems
+
+
+def _strangers(
+    readable: list[_Candidate], ours: list[_Candidate], course: Course
+) -> dict[str, Unreadable]:
+    recognised = {each.path for each in ours}
+    return {
+        each.path: Unreadable(
+            Status.OTHER_ASSIGNMENT,
+            f"{each.path} does not look like {course.title}: it has neither the handout's "
+            f"questions nor answers to them. Hand in your {course.notebook}.",
+        )
+        for each in readable
+        if each.path not in recognised
+    }
+
+
+def _decide(ours: list[_Candidate], problems: dict[str, Unreadable], course: Course) -> Submission:
+    if not ours:
+        if not problems:
+            return Submission(None, Status.EMPTY, f"The hand-in holds no {course.notebook}.")
+        return _refusal(problems)
+    if len(ours) == 1 and not problems:
+        return Submission(Work(ours[0].cells), chosen=ours[0].path)
+
+    efforts = _efforts(ours, course)
+    saved = [each for each in ours if not is_checkpoint(each.path)]
+    best = _best(saved or ours, efforts)
+    answered = efforts[best[0].path] is Effort.ANSWERED
+    # A script that cannot be the work is a helper, and says nothing against a notebook.
+    doubts = {
+        path: problem
+        for path, problem in problems.items()
+        if not is_checkpoint(path)
+        and not (is_script(path) and problem.status in (Status.EMPTY, Status.OTHER_ASSIGNMENT))
+    }
+    if doubts and not (saved and answered):
+        return _refusal(doubts)  # grading a blank or a backup would hide that the work was lost
+    if not answered:
+        best += [each for each in ours if efforts[each.path] is Effort.ANSWERED]
+    if len({each.content for each in best}) > 1:
+        return Submission(
+            None,
+            Status.AMBIGUOUS,
+            f"There are different versions of the work: {_listed([each.path for each in best])}. "
+            "Tell the course staff which one to grade.",
+        )
+    chosen = best[0]
+    passed_over = [each.path for each in saved if each is not chosen] + list(doubts)
+    notes = (f"{chosen.path} was graded, not {_listed(passed_over)}.",) if passed_over else ()
+    return Submission(Work(chosen.cells), chosen=chosen.path, notes=notes)
+
+
+def _efforts(ours: list[_Candidate], course: Course) -> dict[str, Effort]:
+    """A notebook that imports its answers from a script gets the credit for them."""
+    efforts = {each.path: handout_of(course).effort(each.cells) for each in ours}
+    scripts = {
+        path.rpartition("/")[2].removesuffix(".py"): effort
+        for path, effort in efforts.items()
+        if is_script(path)
+    }
+    for each in ours:
+        if scripts and efforts[each.path] is Effort.TOUCHED:
+            modules = _IMPORT.findall("\n".join(cell.source for cell in each.cells))
+            used = [scripts.get(part, Effort.BLANK) for part in ".".join(modules).split(".")]
+            efforts[each.path] = max(Effort.TOUCHED, *used)
+    return efforts
+
+
+def _best(candidates: list[_Candidate], efforts: dict[str, Effort]) -> list[_Candidate]:
+    def rank(each: _Candidate) -> tuple[bool, bool, Effort]:
+        return efforts[each.path] is Effort.ANSWERED, not is_script(each.path), efforts[each.path]
+
+    top = max(map(rank, candidates))
+    return [each for each in candidates if rank(each) == top]
+
+
+def _refusal(problems: dict[str, Unreadable]) -> Submission:
+    path = min(problems, key=lambda path: (is_checkpoint(path), not is_notebook(path)))
+    return Submission(None, problems[path].status, problems[path].reason)
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {len(paths) - 5} more" if len(paths) > 5 else ""
+    return ", ".join(paths[:5]) + more

@@ -1,0 +1,177 @@
+"""The files of a folder or a zip, listed without being read. Nothing is ever extracted to disk."""
+
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from autograder.intake.names import is_clutter, is_notebook, is_script, is_zip
+from autograder.intake.notebook import Unreadable
+from autograder.intake.text import decode
+from autograder.model.submission import Status, Upload
+
+MAX_HAND_IN_MB = 256
+MAX_HAND_IN_FILES = 5_000
+MAX_NESTED_ZIPS = 4
+MAX_FOLDER_DEPTH = 32
+
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
+_UTF8_NAMES = 0x800
+_CLIMBS = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
+_RESULTS = "gradebook.sqlite"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str  # POSIX; ends with "/" for a folder, which is listed in case it is empty
+    size: int = 0
+    read: Callable[[int], bytes] = bytes  # at most so many bytes
+    refusal: str = ""  # why the hand-in that holds it is not opened
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.endswith("/")
+
+    def at(self, path: str) -> "Entry":
+        return Entry(path, self.size, self.read, self.refusal)
+
+
+def file_entry(path: Path) -> Entry:
+    return Entry(plain_name(path.name), path.stat().st_size, partial(_read_file, str(path)))
+
+
+def folder_entries(folder: Path, ignore: Collection[Path] = ()) -> Iterator[Entry]:
+    return _walk(str(folder.resolve()), "", {str(path.resolve()) for path in ignore})
+
+
+def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[Entry]:
+    if prefix.count("/") > MAX_FOLDER_DEPTH:
+        yield Entry(prefix[:-1], refusal=f"is more than {MAX_FOLDER_DEPTH} folders deep")
+        return
+    with os.scandir(folder) as listing:
+        found = [(prefix + plain_name(item.name), item) for item in listing]
+    found = [(path, item) for path, item in found if not is_clutter(path)]
+    if prefix and not found:
+        yield Entry(prefix)
+    names = [item.name for _, item in found]
+    if prefix and _RESULTS in names and not any(map(is_notebook, names)):
+        return
+    for path, item in found:
+        if item.path in ignore:
+            continue
+        try:
+            if item.is_dir(follow_symlinks=False):
+                yield from _walk(item.path, path + "/", ignore)
+            elif item.is_file(follow_symlinks=False):
+                yield Entry(path, item.stat().st_size, partial(_read_file, item.path))
+            elif not prefix or is_notebook(path) or is_script(path) or is_zip(path):
+                yield Entry(path, refusal="is a link or a device, not a file")
+        except OSError as error:
+            yield Entry(path, refusal=f"cannot be read ({error.strerror})")
+
+
+def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    for info in archive.infolist():
+        name = info.filename
+        if not name.isascii() and not info.flag_bits & _UTF8_NAMES:
+            name = decode(name.encode("cp437", "replace")).text  # zipfile assumed that code page
+        name = unicodedata.normalize("NFC", name.replace("\\", "/"))
+        path = re.sub(r"(?<![^/])\./|(?<=/)/", "", name)
+        if _CLIMBS.search(path):
+            yield Entry(path.rstrip("/") or path, refusal="points outside its folder")
+        elif not path or is_clutter(path):
+            continue
+        elif stat.S_ISLNK(info.external_attr >> 16):
+            yield Entry(path.rstrip("/"), refusal="is a link, not a file")
+        else:
+            yield Entry(path, info.file_size, partial(_read_member, archive, info))
+
+
+def plain_name(name: str) -> str:
+    """The same on every system: macOS splits accents off, and Linux allows any bytes."""
+    return name if name.isascii() else unicodedata.normalize("NFC", decode(os.fsencode(name)).text)
+
+
+def _read_file(path: str, size: int) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(size)
+
+
+def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("unusual compression")  # zipfile would expand it with no limit
+    with archive.open(info) as member:
+        return member.read(size)
+
+
+def read_uploads(entries: Iterable[Entry]) -> tuple[Upload, ...]:
+    """Read one hand-in. The files of `work.zip` get paths such as `work.zip/triage.ipynb`."""
+    uploads: dict[str, Upload] = {}
+    for upload in _Budget().read(list(entries), depth=0):
+        while upload.path in uploads:  # a zip can hold two files of one name
+            upload = replace(upload, path=f"copy {len(uploads)}/{upload.path}")
+        uploads[upload.path] = upload
+    return tuple(uploads[path] for path in sorted(uploads))
+
+
+@dataclass(slots=True)
+class _Budget:
+    """Sizes are charged before anything is expanded."""
+
+    size: int = 0
+    files: int = 0
+
+    def read(self, entries: list[Entry], depth: int) -> Iterator[Upload]:
+        self._charge(entries, depth)
+        for entry in entries:
+            if entry.is_folder:
+                continue
+            try:
+                data = entry.read(entry.size)
+            except (*ZIP_ERRORS, OSError) as error:
+                raise Unreadable(
+                    Status.DAMAGED,
+                    f"{entry.path} cannot be read: it is damaged, locked or compressed in an "
+                    "unusual way. Hand in the .ipynb file itself.",
+                ) from error
+            yield from self._opened(Upload(entry.path, data), depth)
+
+    def _opened(self, upload: Upload, depth: int) -> Iterable[Upload]:
+        path = upload.path
+        if not (upload.data.startswith(b"PK") and (is_zip(path) or is_notebook(path))):
+            return [upload]
+        try:
+            with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
+                inside = [entry.at(f"{path}/{entry.path}") for entry in zip_entries(archive)]
+                return list(self.read(inside, depth + 1))
+        except ZIP_ERRORS:
+            return [upload]  # a good notebook beside it can still be graded
+
+    def _charge(self, entries: list[Entry], depth: int) -> None:
+        for entry in entries:
+            if entry.refusal:
+                raise Unreadable(
+                    Status.UNSAFE_ARCHIVE,
+                    f"{entry.path} {entry.refusal}, so the hand-in was not opened. "
+                    "Hand in the .ipynb file itself.",
+                )
+        self.size += sum(entry.size for entry in entries)
+        self.files += len(entries)
+        if (
+            self.size > MAX_HAND_IN_MB * 2**20
+            or self.files > MAX_HAND_IN_FILES
+            or depth > MAX_NESTED_ZIPS
+        ):
+            raise Unreadable(
+                Status.TOO_LARGE,
+                f"Unpacked, the hand-in is past the limit of {MAX_HAND_IN_MB} MB, "
+                f"{MAX_HAND_IN_FILES:,} files or {MAX_NESTED_ZIPS} zips inside each other. "
+                "Clear the notebook's outputs and hand it in alone.",
+            )

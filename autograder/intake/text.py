@@ -1,0 +1,18 @@
+"""Bytes as text."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    text: str
+    encoding: str
+    bom: bytes
+
+
+def decode(data: bytes) -> Decoded:
+    from bs4 import UnicodeDammit
+
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    bom = data[: len(data) - len(read.markup)]
+    return Decoded(read.unicode_markup or "", read.original_encoding or "utf-8", bom)
