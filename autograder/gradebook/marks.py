@@ -29,7 +29,7 @@ CREATE TABLE answers (
     elsewhere TEXT NOT NULL,
     UNIQUE (student, question)
 );
-CREATE INDEX answers_by_question ON answers (question, id, student, place, digest);
+CREATE INDEX answers_by_question ON answers (question, id, student, place, digest, notebook);
 
 CREATE TABLE marks (
     id INTEGER PRIMARY KEY,
@@ -65,8 +65,10 @@ CREATE TABLE rubric_changes (
 );
 
 CREATE TABLE claims (
-    marker TEXT PRIMARY KEY,
-    answer INTEGER NOT NULL,
+    seat TEXT PRIMARY KEY,  -- one browser: two markers may share a login
+    marker TEXT NOT NULL,
+    question TEXT NOT NULL,
+    notebook TEXT NOT NULL,
     until REAL NOT NULL
 );
 """
