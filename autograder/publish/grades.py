@@ -1,0 +1,41 @@
+"""grades.csv. It holds nothing about the run itself, so that two runs give the same bytes."""
+
+from autograder.intake.table import as_text
+from autograder.model.course import Course
+from autograder.model.standing import Standing
+from autograder.model.storage import show_points
+
+BEFORE = ("student", "status")
+AFTER = ("autograded", "late_penalty_percent", "total", "name", "email")
+
+
+def header(course: Course) -> list[str]:
+    """A question named like another column, in any letter case, gets `question_` in front."""
+    names = _question_names(course)
+    taken = {*BEFORE, *AFTER}
+    columns = {}
+    for name in sorted(names, key=lambda name: name.casefold() in taken):
+        column = name
+        while column.casefold() in taken:
+            column = f"question_{column}"
+        taken.add(column.casefold())
+        columns[name] = as_text(column)
+    return [*BEFORE, *(columns[name] for name in names), *AFTER]
+
+
+def row(standing: Standing, course: Course) -> list[str]:
+    student = standing.student
+    return [
+        as_text(student.key),
+        standing.status,
+        *(show_points(standing.scores[name]) for name in _question_names(course)),
+        show_points(standing.autograded),
+        show_points(standing.late_share * 100 or None),
+        show_points(standing.total),
+        as_text(student.name),
+        as_text(student.email),
+    ]
+
+
+def _question_names(course: Course) -> list[str]:
+    return [q.name for q in course.questions] + [q.name for q in course.written]

@@ -1,0 +1,34 @@
+"""The templates, and the look that every page shares."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from autograder.model.storage import show_points
+from autograder.publish.view import count, detail_facts
+
+TEMPLATES = Path(__file__).with_name("templates")
+LOOK = TEMPLATES / "look.css"
+SIGNATURE = '<meta name="generator" content="Triage">'  # tells our pages from anyone else's
+
+
+@cache
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(points=show_points, count=count, detail_facts=detail_facts)
+    environment.globals.update(look=Markup(LOOK.read_text("utf-8")), signature=Markup(SIGNATURE))
+    return environment

@@ -1,0 +1,45 @@
+"""The class report, for staff: it shows hidden cases and reads the `staff_` fields."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.gradebook import Gradebook
+from autograder.model.course import Course
+from autograder.model.result import CaseResult
+from autograder.model.submission import Status
+from autograder.publish.html import template
+from autograder.publish.tally import Group, Tally
+
+MOST_GROUPS = 25  # each costs a look-up and a screenful; the rest are counted
+
+
+@dataclass(frozen=True, slots=True)
+class Alike:
+    group: Group
+    failures: tuple[CaseResult, ...]  # of its first member, who stands for all
+
+
+def report_page(tally: Tally, book: Gradebook, course: Course) -> Iterator[str]:
+    groups = tally.alike()
+    finished = tally.totals.known >= tally.autograded.known
+    return template("report.html").generate(
+        course=course,
+        tally=tally,
+        needs=[(status, tally.needs[status]) for status in _URGENCY if status in tally.needs],
+        unmatched=book.unmatched(),
+        scores=tally.totals if finished else tally.autograded,
+        scores_label="Total" if finished else "Autograded",
+        alike=[_with_failures(group, book) for group in groups[:MOST_GROUPS]],
+        more_alike=len(groups[MOST_GROUPS:]),
+    )
+
+
+_URGENCY = sorted(
+    Status, key=lambda status: (status is not Status.GRADER_FAILED, status is Status.MISSING)
+)
+
+
+def _with_failures(group: Group, book: Gradebook) -> Alike:
+    result = book.standing(group.people[0].key).result
+    cases = result.question(group.question).cases if result else ()
+    return Alike(group, tuple(case for case in cases if not case.passed))

@@ -1,0 +1,131 @@
+"""What a student is told once their work is in the gradebook: the whole grade, or why not."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from autograder.gradebook.scoring import TOTAL
+from autograder.model.course import Course, WrittenQuestion
+from autograder.model.result import QuestionResult, Result
+from autograder.model.standing import Standing
+from autograder.model.storage import show_points
+from autograder.model.submission import Status
+from autograder.publish.view import (
+    Fact,
+    Feedback,
+    QuestionView,
+    Score,
+    Tone,
+    count,
+    labelled,
+    note_views,
+    question_view,
+    sentences,
+)
+
+_NOT_A_ZERO = "This is not a zero."
+_NO_SCORE = {
+    Status.PENDING: ("We have your work", "Your scores will appear here once it is."),
+    Status.MISSING: (
+        "We have nothing from you yet",
+        "If you did hand something in, or need more time, please tell the course staff.",
+    ),
+    Status.AMBIGUOUS: (
+        "We could not tell which notebook to grade",
+        f"{_NOT_A_ZERO} Please tell the course staff which one you meant.",
+    ),
+    Status.GRADER_FAILED: (
+        "Something went wrong on our side",
+        f"{_NOT_A_ZERO} The course staff can see the problem and will grade your work again.",
+    ),
+}
+_UNREADABLE = (
+    "We could not grade what you handed in",
+    f"{_NOT_A_ZERO} Please ask the course staff how to hand in your saved notebook.",
+)
+
+
+def standing_view(standing: Standing, course: Course) -> Feedback:
+    """Everything that counts for one student: code, marks, overrides and lateness."""
+    result = standing.result or Result()
+    judged = {question.name: question for question in result.questions}
+    questions = (
+        *(_scored(q.name, q.points, judged.get(q.name), standing) for q in course.questions),
+        *(_marked(question, standing) for question in course.written),
+    )
+    notes = note_views(standing.notes, result.notes)
+    known = tuple(question for question in questions if question.score.earned is not None)
+    shown = questions if standing.status is Status.GRADED else known
+    if standing.total is not None or standing.autograded is not None:
+        score, label = _leading_score(standing, course)
+        summary = sentences(standing.reason, *_about_total(standing))
+        return Feedback(_headline(questions), summary, score, label, shown, notes)
+    headline, advice = _NO_SCORE.get(standing.status, _UNREADABLE)
+    summary = sentences(standing.reason, advice, standing.lateness)
+    return Feedback(headline, summary, questions=shown, notes=notes)
+
+
+def _scored(
+    name: str, points: Fraction, judged: QuestionResult | None, standing: Standing
+) -> QuestionView:
+    score = Score(standing.scores.get(name), points)
+    if judged is None:
+        return QuestionView(name, score, _override(name, standing))
+    view = question_view(judged)
+    return QuestionView(name, score, _override(name, standing) + view.facts, view.cases)
+
+
+def _marked(question: WrittenQuestion, standing: Standing) -> QuestionView:
+    score = Score(standing.scores.get(question.name), question.points)
+    facts = _override(question.name, standing)
+    if mark := standing.marks.get(question.name):
+        items = ((_signed(item.points), item.text) for item in mark.items)
+        facts += labelled(*items, ("Comment", mark.comment))
+    elif score.earned is None:
+        facts = (Fact("", "Not marked yet."),)
+    return QuestionView(question.name, score, facts)
+
+
+def _signed(points: Fraction) -> str:
+    return ("+" if points > 0 else "") + show_points(points)
+
+
+def _override(name: str, standing: Standing) -> tuple[Fact, ...]:
+    override = standing.overrides.get(name)
+    if override is None:
+        return ()
+    text = f"The course staff set this score to {show_points(override.points)}: {override.reason}"
+    return labelled(("Adjusted", text))
+
+
+def _leading_score(standing: Standing, course: Course) -> tuple[Score, str]:
+    if standing.total is not None:
+        return Score(standing.total, course.points), "Total"
+    return Score(standing.autograded, course.autograded_points), "Your code"
+
+
+def _headline(questions: tuple[QuestionView, ...]) -> str:
+    known = [question for question in questions if question.score.earned is not None]
+    full = sum(question.score.tone is Tone.GOOD for question in known)
+    so_far = "" if len(known) == len(questions) else " graded so far"
+    if not full:
+        return "Here is how each question went" if known else "Your grade"
+    if full == len(known):
+        return f"Full marks on every question{so_far}. Well done"
+    return f"Full marks on {full} of the {len(known)} questions{so_far}"
+
+
+def _about_total(standing: Standing) -> Iterator[str]:
+    """Whatever stands between the questions' scores and the total."""
+    if override := standing.overrides.get(TOTAL):
+        yield f"The course staff set your total: {override.reason}"
+        return
+    scores = [score for score in standing.scores.values() if score is not None]
+    if unmarked := len(standing.scores) - len(scores):
+        yield f"Your total will follow once we have marked {count(unmarked, 'written answer')}."
+    yield standing.lateness
+    if standing.late_share and standing.total is None:
+        yield "The scores on this page are before the late penalty."
+    elif standing.late_share and standing.total is not None:
+        before = sum(scores, Fraction(0))
+        penalty = show_points(before - standing.total)
+        yield f"You earned {show_points(before)} points, and the penalty takes off {penalty}."

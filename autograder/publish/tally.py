@@ -1,0 +1,137 @@
+"""The class in numbers, gathered one student at a time. It keeps counts and names, not results."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from fractions import Fraction
+from statistics import median
+
+from autograder.model.course import Case, Course
+from autograder.model.result import CaseResult, Detail, QuestionResult, Verdict
+from autograder.model.standing import Standing
+from autograder.model.submission import Status
+
+MOST_BINS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    key: str
+    name: str
+    page: str  # in the feedback folder
+
+
+@dataclass(slots=True)
+class Scores:
+    points: Fraction
+    counts: Counter[Fraction] = field(default_factory=Counter)
+
+    def add(self, score: Fraction | None) -> None:
+        if score is not None:
+            self.counts[score] += 1
+
+    @property
+    def known(self) -> int:
+        return self.counts.total()
+
+    @property
+    def full(self) -> int:
+        return sum(times for score, times in self.counts.items() if score >= self.points)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(score * times for score, times in self.counts.items()), self.known)
+
+    @property
+    def median(self) -> Fraction:
+        return median(self.counts.elements())
+
+    def histogram(self) -> list[tuple[Fraction, int]]:
+        """Each bin's lower edge and count. The last bin is full marks alone."""
+        widths = (Fraction(step * 10**power) for power in range(12) for step in (1, 2, 5))
+        width = next(width for width in widths if width * MOST_BINS >= self.points)
+        edges = [width * n for n in range(MOST_BINS) if width * n < self.points] + [self.points]
+        bins = dict.fromkeys(edges, 0)
+        for score, times in self.counts.items():
+            bins[max((edge for edge in edges if edge <= score), default=edges[0])] += times
+        return list(bins.items())
+
+
+@dataclass(slots=True)
+class CaseTally:
+    case: Case
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    examples: dict[Verdict, tuple[Person, Detail | None]] = field(default_factory=dict)
+
+    def add(self, result: CaseResult, person: Person) -> None:
+        self.verdicts[result.verdict] += 1
+        if not result.passed and result.verdict not in self.examples:
+            self.examples[result.verdict] = person, result.staff_detail or result.detail
+
+    @property
+    def passed(self) -> int:
+        return self.verdicts[Verdict.PASSED]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Students who went wrong in one way: a named mistake, or the same unnamed outputs."""
+
+    question: str
+    label: str  # the mistake's name, or the outputs' signature
+    people: list[Person]
+
+
+class Tally:
+    def __init__(self, course: Course) -> None:
+        self.students = 0
+        self.graded = 0
+        self.late = 0
+        self.needing = 0
+        self.autograded = Scores(course.autograded_points)
+        self.totals = Scores(course.points)
+        self.scores = {q.name: Scores(q.points) for q in course.questions}
+        self.scores |= {q.name: Scores(q.points) for q in course.written}
+        self.cases = {q.name: [CaseTally(case) for case in q.cases] for q in course.questions}
+        self.unmarked: Counter[str] = Counter()
+        self.needs: dict[Status, dict[tuple[str, ...], list[Person]]] = {}
+        self.hints = {(q.name, m.name): m.hint for q in course.questions for m in q.mistakes}
+        self._named: dict[tuple[str, str], list[Person]] = defaultdict(list)
+        self._unnamed: dict[tuple[str, str], list[Person]] = defaultdict(list)
+
+    def add(self, standing: Standing, page: str) -> None:
+        person = Person(standing.student.key, standing.student.name, page)
+        graded = standing.status is Status.GRADED
+        self.students += 1
+        self.graded += graded
+        self.needing += bool(standing.needs)
+        self.late += bool(standing.lateness)
+        self.autograded.add(standing.autograded)
+        self.totals.add(standing.total)
+        for name, score in standing.scores.items():
+            self.scores[name].add(score)
+            if graded and score is None:
+                self.unmarked[name] += 1
+        if standing.needs or (not graded and standing.total is None):
+            reasons = self.needs.setdefault(standing.status, {})
+            reasons.setdefault(standing.needs, []).append(person)
+        for question in standing.result.questions if standing.result else ():
+            self._add_question(question, person)
+
+    def mistakes(self) -> list[Group]:
+        return _largest_first(self._named, least=1)
+
+    def alike(self) -> list[Group]:
+        return _largest_first(self._unnamed, least=2)
+
+    def _add_question(self, question: QuestionResult, person: Person) -> None:
+        for tally, case in zip(self.cases.get(question.name, ()), question.cases, strict=False):
+            tally.add(case, person)
+        if question.mistake:
+            self._named[question.name, question.mistake].append(person)
+        elif question.staff_signature:
+            self._unnamed[question.name, question.staff_signature].append(person)
+
+
+def _largest_first(groups: dict[tuple[str, str], list[Person]], least: int) -> list[Group]:
+    found = (Group(*key, people) for key, people in groups.items() if len(people) >= least)
+    return sorted(found, key=lambda group: (-len(group.people), group.question, group.label))
