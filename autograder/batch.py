@@ -4,19 +4,36 @@ The gradebook is the only state. Whatever it holds without a current result is s
 so a first run, a resumed run and a regrade are one and the same.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any, Protocol
 
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.enrol import enrol, follow_renames
+from autograder.intake.download import Attempt as DownloadedAttempt
+from autograder.intake.download import Download
+from autograder.intake.notebook import Unreadable
 from autograder.judge.task import Task
 from autograder.model.result import Result
-from autograder.model.submission import Receipt, Upload
+from autograder.model.submission import Receipt, Student, Submission, Upload
 
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and out of what
+
+
+LOCK_SECONDS = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    kind: str  # of download
+    students: int
+    untimed: int  # students for whom it gives no time
+    outdated: tuple[str, ...]  # students whose newer work, stored earlier, still counts
 
 
 class Executor(Protocol):
@@ -34,11 +51,43 @@ def quietly(step: str, done: int, total: int) -> None:
     """The `Progress` that shows nothing."""
 
 
+def take_in(
+    book: Gradebook,
+    download: Download,
+    source: str,
+    roster: Sequence[Student] | None = None,
+    progress: Progress = quietly,
+) -> Intake:
+    """Store the download that lies at `source`. With no `roster`, the last one given holds."""
+    senders = [student for attempt in download.attempts for student in attempt.receipt.students]
+    keys = enrol(book, senders, source, roster)
+    book.set_unmatched(source, download.unmatched)
+    by_student = defaultdict(list)
+    for attempt in download.attempts:
+        for student in attempt.receipt.students:
+            by_student[keys[student.key]].append(attempt)
+
+    outdated = []
+
+    def store(key: str) -> None:
+        arrivals = [_keep(book, attempt, source) for attempt in by_student[key]]
+        if not book.store.hand_in(key, arrivals):
+            outdated.append(key)
+
+    _in_commits(book, list(by_student), store, progress)
+    follow_renames(book, source, set(by_student))
+    untimed = {
+        keys[student.key]
+        for attempt in download.attempts
+        for student in attempt.receipt.students
+        if attempt.receipt.time is None
+    }
+    return Intake(download.kind, len(by_student), len(untimed), tuple(outdated))
+
+
 def grade(book: Gradebook, executor: Executor, progress: Progress = quietly) -> int:
     """Judge all the work that has no current result, and say how much that was."""
-    for key in book.store.unread():
-        with book.transaction():
-            book.store.settle(key)
+    _in_commits(book, book.store.unread(), book.store.settle, progress)
     return _judge(book, executor, book.store.ungraded(), progress)
 
 
@@ -63,10 +112,32 @@ def choose_work(
         choice, action = _choice(book, base, prefer, repaired)
         keys = sorted({key, *_partners(book, base)})
         for member in keys:
-            book.store.hand_in(member, [replace(choice, by=by, place="", id=0)])
+            book.store.hand_in(member, [replace(choice, by=by, source="", id=0)])
             book.note(member, action, by)
     _judge(book, executor, book.store.ungraded(key), quietly)
     return keys
+
+
+def _in_commits(
+    book: Gradebook, keys: list[str], step: Callable[[str], object], progress: Progress
+) -> None:
+    """Several students to a commit, which waits for the disk; but the lock is soon let go."""
+    done = 0
+    while done < len(keys):
+        with book.transaction():
+            deadline = time.monotonic() + LOCK_SECONDS
+            while done < len(keys) and time.monotonic() < deadline:
+                step(keys[done])
+                done += 1
+        progress("Reading", done, len(keys))
+
+
+def _keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
+    try:
+        return book.store.keep(attempt.receipt, attempt.read(), source)
+    except Unreadable as problem:
+        refusal = Submission(None, problem.status, problem.reason)
+        return replace(book.store.keep(attempt.receipt, (), source), refusal=refusal)
 
 
 def _judge(book: Gradebook, executor: Executor, works: list[str], progress: Progress) -> int:
@@ -110,9 +181,8 @@ def _choice(
         raise InputError(prefer, "That attempt has no such file.", "Choose one of those listed.")
     choice = replace(book.store.keep(base.receipt, uploads), prefer=prefer)
     submission = book.store.submission(choice)
-    if submission.problem or (prefer and submission.chosen != prefer):
-        problem = submission.reason or "It is not a notebook for this assignment."
-        raise InputError(prefer or base.receipt.origin, problem, "Nothing was changed.")
+    if submission.problem:
+        raise InputError(prefer or base.receipt.origin, submission.reason, "Nothing was changed.")
     if repaired:
         return choice, f"Attached {prefer}"
     return choice, f"Chose {submission.chosen} from {base.receipt.origin}"

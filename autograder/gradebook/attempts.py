@@ -14,7 +14,7 @@ class Attempt:
     receipt: Receipt
     files: dict[str, str]  # each upload's path, and the digest that its content is stored under
     stored: datetime
-    place: str = ""  # the download and the spot in it where it was last seen
+    source: str = ""  # the download that it was last seen in
     refusal: Submission | None = None  # why there are no files
     by: str = ""  # the member of staff who chose or attached it; empty for a student's own
     prefer: str = ""  # the file that they chose
@@ -44,28 +44,36 @@ def latest(attempts: Sequence[Attempt], zone: tzinfo | None) -> list[Attempt]:
     newest = max(filter(None, map(moment, attempts)), default=None)
     running = [attempt for attempt in attempts if moment(attempt) in (None, newest)]
     turn = max(attempt.turn for attempt in running)
-    return [attempt for attempt in running if attempt.turn == turn]
+    last = [attempt for attempt in running if attempt.turn == turn]
+    return last if any(attempt.files != last[-1].files for attempt in last) else last[-1:]
 
 
-def on_arrival(arrived: Attempt, known: Sequence[Attempt], turn: int) -> Attempt:
-    """What to store for an attempt in a download: a new one, or news of one that is known."""
-    same = [attempt for attempt in known if _is_same(attempt, arrived)]
-    if not same:
-        return replace(arrived, turn=turn)
-    old = same[-1]
-    put_back = any(old.turn < other.turn < turn and _replaces(arrived, other) for other in known)
-    return replace(
-        old,
-        receipt=old.receipt if old.receipt.time and not arrived.receipt.time else arrived.receipt,
-        place=arrived.place,
-        turn=turn if put_back else old.turn,
-    )
+def on_arrival(arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int) -> list[Attempt]:
+    """What to store for a student's attempts in one download: new ones, and news of known ones.
+
+    A known attempt keeps its turn, so that grading an old download again displaces nothing.
+    """
+    found = [next((k for k in reversed(known) if _is_same(k, a)), None) for a in arrivals]
+    gone = [attempt for attempt in known if attempt not in found and not attempt.by]
+    attempts = []
+    for arrived, old in zip(arrivals, found, strict=True):
+        if old is None:
+            attempts.append(replace(arrived, turn=turn))
+            continue
+        put_back = any(other.turn > old.turn and _replaces(arrived, other) for other in gone)
+        receipt = old.receipt if old.receipt.time and not arrived.receipt.time else arrived.receipt
+        attempts.append(
+            replace(
+                old, receipt=receipt, source=arrived.source, turn=turn if put_back else old.turn
+            )
+        )
+    return attempts
 
 
 def _is_same(known: Attempt, arrived: Attempt) -> bool:
     times = known.receipt.time, arrived.receipt.time
     return (
-        not known.by
+        not (known.by or arrived.by)
         and (known.files, known.refusal) == (arrived.files, arrived.refusal)
         and (None in times or times[0] == times[1])
     )
@@ -75,4 +83,4 @@ def _replaces(arrived: Attempt, other: Attempt) -> bool:
     """Whether it lies where the other lay, or is a sound copy of what could not be opened."""
     if other.refusal and other.receipt.origin == arrived.receipt.origin:
         return True
-    return other.place == arrived.place
+    return other.source == arrived.source

@@ -16,7 +16,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.policy import local, show_time, zone_of
 from autograder.gradebook.scoring import Facts, Rules
 from autograder.gradebook.store import Store
-from autograder.gradebook.students import Students
+from autograder.gradebook.students import Enrolment, Students
 from autograder.model.course import Course
 from autograder.model.standing import Override, Standing
 from autograder.model.storage import dump, load, show_points
@@ -150,12 +150,15 @@ class Gradebook:
         return [name for name in self.policy.extensions if len(self.students.called(name)) != 1]
 
     def note(self, key: str, text: str, by: str) -> None:
-        entry = Entry(key, text, by, datetime.now(UTC))
-        self.db.execute("INSERT INTO log (student, entry) VALUES (?, ?)", (key, dump(entry)))
+        at = datetime.now(UTC).isoformat()
+        self.db.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", (key, text, by, at))
 
     def log(self, key: str | None = None) -> list[Entry]:
-        query = "SELECT entry FROM log WHERE student = coalesce(?, student) ORDER BY id"
-        return [load(entry, Entry) for (entry,) in self.db.execute(query, (key,))]
+        query = "SELECT * FROM log WHERE student = coalesce(?, student) ORDER BY id"
+        return [
+            Entry(student, text, by, datetime.fromisoformat(at))
+            for _, student, text, by, at in self.db.execute(query, (key,))
+        ]
 
     def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
         extensions = self._configured_extensions()
@@ -177,8 +180,8 @@ class Gradebook:
     def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
         row = self.db.execute(
             """
-            SELECT s.student, NOT s.listed AND EXISTS (SELECT 1 FROM students WHERE listed),
-                   a.attempt, s.tied, iif(a.edition = ?, a.submission, NULL), a.work, r.failure
+            SELECT s.student, s.enrolment, a.attempt, s.tied,
+                   iif(a.edition = ?, a.submission, NULL), a.work, r.failure
             FROM students s
             LEFT JOIN attempts a ON a.id = s.attempt
             LEFT JOIN results r ON r.work = a.work AND r.edition = ?
@@ -188,13 +191,13 @@ class Gradebook:
         ).fetchone()
         if row is None:
             raise InputError(key, "There is no such student.", "See grades.csv for the class.")
-        student, off_roster, stored, tied, submission, work, failure = row
+        student, enrolment, stored, tied, submission, work, failure = row
         attempt = load(stored, Attempt) if stored else None
         query = "SELECT target, override, basis FROM overrides WHERE student = ?"
         overrides = self.db.execute(query, (key,)).fetchall()
         return Facts(
             student=load(student, Student),
-            off_roster=bool(off_roster),
+            enrolment=load(enrolment, Enrolment),
             attempt=attempt,
             tied=bool(tied),
             submission=load(submission, Submission) if submission else None,

@@ -18,20 +18,23 @@ FILE_NAME = "gradebook.sqlite"
 VERSION = 1
 WAIT_SECONDS = 60
 
-# BLOB columns named after a model value hold it as JSON. Points are exact fractions, as text.
+# A BLOB column holds the value that it is named after, as JSON. Points are exact fractions.
 SCHEMA = """
-CREATE TABLE assignment (name TEXT NOT NULL);
+CREATE TABLE assignment (name TEXT NOT NULL, roster BLOB NOT NULL);
 
 CREATE TABLE students (
     key TEXT PRIMARY KEY,
     student BLOB NOT NULL,
-    listed INTEGER NOT NULL DEFAULT 0,  -- on the roster
+    enrolment BLOB NOT NULL,
     attempt INTEGER,                    -- the one that counts
     tied INTEGER NOT NULL DEFAULT 0,    -- with another, for being the latest
     reported TEXT                       -- the autograded points that staff were last told
 );
-CREATE INDEX students_on_roster ON students (listed);
-CREATE TABLE names (
+CREATE TABLE aliases (                  -- other keys that downloads have had for a student
+    name TEXT PRIMARY KEY,
+    student TEXT NOT NULL REFERENCES students (key)
+);
+CREATE TABLE names (                    -- all that staff may call them, best rank first
     name TEXT NOT NULL,
     rank INTEGER NOT NULL,
     student TEXT NOT NULL REFERENCES students (key) ON DELETE CASCADE,
@@ -43,12 +46,14 @@ CREATE TABLE contents (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE attempts (
     id INTEGER PRIMARY KEY,
     student TEXT NOT NULL REFERENCES students (key),
+    turn INTEGER NOT NULL,
     attempt BLOB NOT NULL,
     edition TEXT,                       -- of the course and grader that the next two were read by
     submission BLOB,
     work TEXT REFERENCES contents (digest)
 );
 CREATE INDEX attempts_by_student ON attempts (student);
+CREATE INDEX attempts_by_turn ON attempts (turn);
 
 CREATE TABLE results (
     work TEXT NOT NULL REFERENCES contents (digest),
@@ -75,7 +80,13 @@ CREATE TABLE unmatched (
     reason TEXT NOT NULL,
     PRIMARY KEY (source, path)
 );
-CREATE TABLE log (id INTEGER PRIMARY KEY, student TEXT NOT NULL, entry BLOB NOT NULL);
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY,
+    student TEXT NOT NULL REFERENCES students (key),
+    text TEXT NOT NULL,
+    by TEXT NOT NULL,
+    at TEXT NOT NULL
+);
 """
 
 _BUSY = "Another program has held it for a minute. Close that program and try again."
@@ -184,5 +195,5 @@ def _create(db: sqlite3.Connection, assignment: str) -> None:
         if sqlite3.complete_statement(statement):  # executescript() would give up the lock
             db.execute(statement)
             statement = ""
-    db.execute("INSERT INTO assignment VALUES (?)", (assignment,))
+    db.execute("INSERT INTO assignment VALUES (?, '[]')", (assignment,))
     db.execute(f"PRAGMA user_version = {VERSION}")

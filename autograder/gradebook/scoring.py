@@ -8,6 +8,7 @@ from fractions import Fraction
 from autograder.config import LatePolicy
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.policy import Lateness, lateness, show_penalty
+from autograder.gradebook.students import Enrolment
 from autograder.model.course import Course
 from autograder.model.result import Result
 from autograder.model.standing import Mark, Override, Standing
@@ -24,7 +25,7 @@ class Facts:
     """All that is stored about a student but the result and the marks, which are slow to load."""
 
     student: Student
-    off_roster: bool
+    enrolment: Enrolment
     attempt: Attempt | None
     tied: bool
     submission: Submission | None  # None until the attempt is read for today's course
@@ -93,8 +94,8 @@ class Rules:
         settled = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
         if status not in (Status.GRADED, Status.MISSING) and not settled:
             yield f"{status.capitalize()}: {facts.failure or reason}"
-        if facts.off_roster:
-            yield "Handed in work, but matches nobody on the roster."
+        if facts.enrolment.unlisted and facts.attempt and TOTAL not in overrides:
+            yield f"Unmatched file {facts.attempt.receipt.origin}: {facts.enrolment.unlisted}"
         if self._lateness(facts).undecided:
             yield (
                 "Marked late, but with no time to work out the penalty from."
@@ -136,7 +137,7 @@ class Rules:
 
 
 def _status(facts: Facts) -> tuple[Status, str]:
-    if facts.attempt is None:
+    if facts.attempt is None and facts.enrolment.own is None:
         return Status.MISSING, "No work was found."
     if facts.tied:
         return Status.AMBIGUOUS, "There are several hand-ins, and nothing says which is the latest."

@@ -1,7 +1,7 @@
 """Everything that was handed in, and what the judge made of it."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
@@ -46,26 +46,23 @@ class Store:
     def work(self, digest: str) -> Work:
         return load(self._content(digest), Work)
 
-    def keep(self, receipt: Receipt, uploads: Iterable[Upload], place: str = "") -> Attempt:
+    def keep(self, receipt: Receipt, uploads: Iterable[Upload], source: str = "") -> Attempt:
         """Store the files, once each, and describe them as an attempt for `hand_in`."""
         files = {upload.path: self._keep(upload.data) for upload in uploads}
-        return Attempt(receipt, files, datetime.now(UTC), place)
+        return Attempt(receipt, files, datetime.now(UTC), source)
 
-    def hand_in(self, key: str, arrivals: Iterable[Attempt]) -> bool:
+    def hand_in(self, key: str, arrivals: Sequence[Attempt]) -> bool:
         """Record all of a student's attempts in one download.
 
         False when the gradebook holds newer work of theirs, which still counts.
         """
         with transaction(self._db):
-            known = {attempt.id: attempt for attempt in self.attempts(key)}
-            turn = 1 + max((attempt.turn for attempt in known.values()), default=0)
-            arrived = set()
-            for arrival in arrivals:
-                attempt = on_arrival(arrival, list(known.values()), turn)
-                if attempt != known.get(attempt.id):
-                    attempt = self._save(key, attempt)
-                known[attempt.id] = attempt
-                arrived.add(attempt.id)
+            known = self.attempts(key)
+            (turn,) = self._db.execute("SELECT coalesce(max(turn), 0) + 1 FROM attempts").fetchone()
+            arrived = [
+                attempt.id if attempt in known else self._save(key, attempt)
+                for attempt in on_arrival(arrivals, known, turn)
+            ]
             counting = self.settle(key)
         return counting.id in arrived or bool(counting.by)
 
@@ -126,17 +123,18 @@ class Store:
         """Commit a result. A good one, which another run may have stored, is never replaced."""
         self._db.execute(
             "INSERT INTO results VALUES (?1, ?2, ?3, ?4)"
-            " ON CONFLICT DO UPDATE SET failure = ?3, result = ?4 WHERE failure != ''",
+            " ON CONFLICT (work, edition) DO UPDATE SET failure = ?3, result = ?4"
+            " WHERE failure != ''",
             (work, self.judge_edition, result.staff_failure, dump(result)),
         )
 
-    def _save(self, key: str, attempt: Attempt) -> Attempt:
-        (number,) = self._db.execute(
-            "INSERT INTO attempts (id, student, attempt) VALUES (?1, ?2, ?3)"
-            " ON CONFLICT DO UPDATE SET attempt = ?3 RETURNING id",
-            (attempt.id or None, key, dump(attempt)),
-        ).fetchone()
-        return replace(attempt, id=number)
+    def _save(self, key: str, attempt: Attempt) -> int | None:
+        saved = self._db.execute(
+            "INSERT INTO attempts (id, student, turn, attempt) VALUES (?1, ?2, ?3, ?4)"
+            " ON CONFLICT (id) DO UPDATE SET turn = ?3, attempt = ?4",
+            (attempt.id or None, key, attempt.turn, dump(attempt)),
+        )
+        return attempt.id or saved.lastrowid
 
     def _keep(self, data: bytes) -> str:
         digest = digest_of(data)

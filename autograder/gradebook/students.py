@@ -2,40 +2,58 @@
 
 import sqlite3
 import unicodedata
+from dataclasses import dataclass
 
 from autograder.errors import InputError
 from autograder.model.storage import dump, load
 from autograder.model.submission import Student
 
 
+@dataclass(frozen=True, slots=True)
+class Enrolment:
+    """How a student came to be in the class."""
+
+    own: Student | None = None  # as downloads name them; None until they are in one
+    entries: tuple[Student, ...] = ()  # on the roster; several when the row is a group's
+    unlisted: str = ""  # why the roster, if there is one, has no entry for them
+
+
+_NOT_ENROLLED = Enrolment()
+
+
 class Students:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def keys(self) -> list[str]:
-        return [key for (key,) in self._db.execute("SELECT key FROM students ORDER BY key")]
+    def everyone(self) -> dict[str, Enrolment]:
+        rows = self._db.execute("SELECT key, enrolment FROM students ORDER BY key")
+        return {key: load(enrolment, Enrolment) for key, enrolment in rows}
 
     def get(self, key: str) -> Student | None:
         row = self._db.execute("SELECT student FROM students WHERE key = ?", (key,)).fetchone()
         return load(row[0], Student) if row else None
 
-    def save(self, student: Student) -> None:
-        if self.get(student.key) == student:
-            return
-        self._db.execute(
-            "INSERT INTO students (key, student) VALUES (?1, ?2)"
-            " ON CONFLICT DO UPDATE SET student = ?2",
-            (student.key, dump(student)),
+    def keys(self) -> list[str]:
+        return [key for (key,) in self._db.execute("SELECT key FROM students ORDER BY key")]
+
+    def save(self, student: Student, enrolment: Enrolment = _NOT_ENROLLED) -> None:
+        key = student.key
+        changed = self._db.execute(
+            "INSERT INTO students (key, student, enrolment) VALUES (?1, ?2, ?3)"
+            " ON CONFLICT (key) DO UPDATE SET student = ?2, enrolment = ?3"
+            " WHERE (student, enrolment) != (?2, ?3)",
+            (key, dump(student), dump(enrolment)),
         )
-        self._db.execute("DELETE FROM names WHERE student = ?", (student.key,))
-        ranked = [[student.key], [student.email, *student.ids], [student.name]]
+        if not changed.rowcount:
+            return
+        names = [(key, 0)]
+        for person in (student, *enrolment.entries):
+            names += [(label, 1) for label in (person.key, person.email, *person.ids)]
+            names.append((person.name, 2))
+        self._db.execute("DELETE FROM names WHERE student = ?", (key,))
         self._db.executemany(
             "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
-            [
-                (_folded(name), rank, student.key)
-                for rank, names in enumerate(ranked)
-                for name in filter(None, names)
-            ],
+            [(_folded(name), rank, key) for name, rank in names if name],
         )
 
     def called(self, name: str) -> list[str]:

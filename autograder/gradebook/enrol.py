@@ -1,0 +1,169 @@
+"""One row a student, whatever order the downloads and the roster come in.
+
+A row takes its key from the first download that has the student, and from the roster until then.
+The roster is stored, and everyone is matched against it afresh on each run.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.students import Enrolment
+from autograder.intake.matching import Matching, match_roster
+from autograder.model.storage import dump, load
+from autograder.model.submission import Student
+
+Row = tuple[Student, Enrolment]
+
+AUTOMATIC = "Triage"  # in the log, in place of a member of staff
+
+
+def enrol(
+    book: Gradebook, arrivals: Iterable[Student], source: str, roster: Sequence[Student] | None
+) -> dict[str, str]:
+    """Give everyone a row. Returns the row's key for each key in the download at `source`."""
+    with book.transaction():
+        if roster is not None:
+            book.db.execute("UPDATE assignment SET roster = ?", (dump(roster),))
+        (stored,) = book.db.execute("SELECT roster FROM assignment").fetchone()
+        roster = load(stored, tuple[Student, ...])
+        rows = book.students.everyone()
+        aliases = dict(book.db.execute("SELECT name, student FROM aliases"))
+        senders = {key: row.own for key, row in rows.items() if row.own}
+        keys = {}
+        for student in arrivals:
+            key = keys[student.key] = aliases.get(student.key, student.key)
+            senders[key] = _updated(senders.get(key, student), student)
+
+        matching = match_roster(senders.values(), roster)
+        twins = _twins(book, matching, senders, roster, source, set(keys.values()))
+        if twins:
+            matching = match_roster([s for s in senders.values() if s.key not in twins], roster)
+        _save(book, rows, _rows(matching, senders, roster), twins)
+    return {name: twins.get(key, key) for name, key in keys.items()}
+
+
+def follow_renames(book: Gradebook, source: str, present: set[str]) -> None:
+    """Drop the row of a file that was on no roster and has since been given a student's name."""
+    with book.transaction():
+        rows = book.students.everyone()
+        for key, row in rows.items():
+            if not (row.unlisted and row.own == Student(key)):
+                continue
+            if _sources(book, key, source, present):
+                continue
+            heirs = book.db.execute(
+                "SELECT DISTINCT new.student FROM attempts old JOIN attempts new USING (work)"
+                " WHERE old.student = ?1 AND new.student != ?1 AND new.turn > old.turn",
+                (key,),
+            ).fetchall()
+            if len(heirs) == 1 and rows[heirs[0][0]].entries:
+                _fold(book, key, heirs[0][0])
+
+
+def _updated(known: Student, seen: Student) -> Student:
+    ids = tuple(dict.fromkeys((*known.ids, *seen.ids)))
+    return Student(known.key, seen.name or known.name, seen.email or known.email, ids)
+
+
+def _twins(
+    book: Gradebook,
+    matching: Matching,
+    senders: dict[str, Student],
+    roster: Sequence[Student],
+    source: str,
+    present: set[str],
+) -> dict[str, str]:
+    """Second names, each with its first: a late file `aquill.ipynb` from Canvas's user 4711.
+
+    Two names in one download may be two people, and so may two that an LMS tells apart.
+    """
+    if not roster:
+        return {}
+    by_sources = defaultdict(list)
+    for key in matching.unmatched:
+        by_sources[_sources(book, key, source, present)].append(senders[key])
+    claimants = defaultdict(list)
+    for each in (matching, *(match_roster(group, roster) for group in by_sources.values())):
+        for key, entries in each.listed.items():
+            claimants[entries].append(key)
+
+    twins: dict[str, str] = {}
+    for keys in (keys for keys in claimants.values() if len(keys) > 1):
+        first, *others = sorted(keys, key=lambda key: senders[key] == Student(key))
+        sources = [each for key in keys for each in _sources(book, key, source, present)]
+        if len(set(sources)) == len(sources) and all(senders[k] == Student(k) for k in others):
+            twins |= dict.fromkeys(others, first)
+    return twins
+
+
+def _sources(book: Gradebook, key: str, source: str, present: set[str]) -> frozenset[str]:
+    """The downloads that, as far as we know, hold this student's work now."""
+    earlier = {attempt.source for attempt in book.store.attempts(key)} - {source, ""}
+    return frozenset(earlier | {source} if key in present else earlier)
+
+
+def _rows(matching: Matching, senders: dict[str, Student], roster: Sequence[Student]) -> list[Row]:
+    unlisted = matching.unmatched if roster else {}
+    rows = [
+        (student, Enrolment(senders[key], matching.listed.get(key, ()), unlisted.get(key, "")))
+        for key, student in matching.students.items()
+    ]
+    taken = {entry.key for entries in matching.listed.values() for entry in entries}
+    absent = (Enrolment(entries=(entry,)) for entry in roster if entry.key not in taken)
+    return [*rows, *zip(matching.absent, absent, strict=True)]
+
+
+def _save(
+    book: Gradebook, old: dict[str, Enrolment], new: list[Row], twins: dict[str, str]
+) -> None:
+    waiting = {key: row.entries[0] for key, row in old.items() if row.entries and not row.own}
+    heirs = _heirs(waiting, new)
+    for key, entry in waiting.items():
+        if key in heirs:
+            book.students.save(*heirs[key])
+            _fold(book, key, heirs[key][0].key)
+        elif _has_history(book, key):
+            dropped = replace(old[key], unlisted="No longer on the roster.")
+            book.students.save(replace(entry, key=key), dropped)
+        else:
+            book.db.execute("DELETE FROM students WHERE key = ?", (key,))
+    for row in new:
+        book.students.save(*row)
+    for name, key in twins.items():
+        _fold(book, name, key)
+        book.db.execute("INSERT INTO aliases VALUES (?, ?)", (name, key))
+        book.note(key, f"Filed the work handed in as {name} here, going by the roster", AUTOMATIC)
+
+
+def _heirs(waiting: dict[str, Student], new: list[Row]) -> dict[str, Row]:
+    """Where each row that came from a roster alone belongs now. A new roster may use other keys."""
+    homes = {entry.key: row for row in new for entry in row[1].entries}
+    heirs = {key: homes[entry.key] for key, entry in waiting.items() if entry.key in homes}
+    lost = {entry.key: key for key, entry in waiting.items() if key not in heirs}
+    roster = [entry for _, enrolment in new for entry in enrolment.entries]
+    found = match_roster((waiting[key] for key in lost.values()), roster)
+    return heirs | {lost[name]: homes[listed[0].key] for name, listed in found.listed.items()}
+
+
+def _has_history(book: Gradebook, key: str) -> bool:
+    """Every decision by staff is logged, so a row with no entry there holds nothing to lose."""
+    return book.db.execute("SELECT 1 FROM log WHERE student = ?", (key,)).fetchone() is not None
+
+
+def _fold(book: Gradebook, old: str, new: str) -> None:
+    """Move all that is stored under one key to another."""
+    if old == new:
+        return
+    query = "SELECT until FROM extensions WHERE student IN (?, ?)"
+    deadlines = [until for (until,) in book.db.execute(query, (old, new))]
+    for table in ("attempts", "aliases", "overrides", "extensions", "marks", "log"):
+        book.db.execute(f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ?", (new, old))
+    if deadlines:
+        latest = max(deadlines, key=datetime.fromisoformat)
+        book.db.execute("UPDATE extensions SET until = ? WHERE student = ?", (latest, new))
+    book.db.execute("DELETE FROM students WHERE key = ?", (old,))
+    if book.store.attempts(new):
+        book.store.settle(new)
