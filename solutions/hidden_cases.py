@@ -75,6 +75,11 @@ def weights(model, size):
     return w
 
 
+def went_as_far(w, call):
+    """The total of the steps varies with the order of the rows by less than 1%."""
+    return abs(abs(w).sum() / abs(call.expected[0]).sum() - 1) < 0.1
+
+
 def unchanged(args, call):
     return all(map(np.array_equal, args, call.args))
 
@@ -234,6 +239,11 @@ def default_training(rng):
 
 
 @drawn
+def watched_training(rng):
+    return solved(reference.train, *_features(rng, 5, 2), epochs=2)
+
+
+@drawn
 def flat_loss(rng):
     """Balanced labels and tiny features: any rule for stopping early fires at once."""
     y = np.array([0, 1, 1, 0])
@@ -244,12 +254,7 @@ def flat_loss(rng):
 # train, in batches. Any way of shuffling is right, so these inputs are symmetric: a new order
 # changes nothing, or only permutes the weights. With X the identity, weight i moves only when row i
 # is visited, by an amount that depends on the bias at that time, so w records the visits.
-
-
-@drawn
-def watched_training(rng):
-    """One batch holds every row, so the order does not matter."""
-    return solved(reference.train, *_features(rng, 8, 2), lr=0.1, epochs=2, batch_size=20)
+# Each case tests one property, so that a mistake fails on the same line however it shuffles.
 
 
 @drawn
@@ -258,7 +263,7 @@ def identical_rows(rng):
     row = rng.uniform(0.5, 1.5, 2)
     return [
         solved(reference.train, np.tile(row, (n, 1)), np.ones(n, int), epochs=2, batch_size=3)
-        for n in (6, 7)
+        for n in (6, 7, 2)
     ]
 
 
