@@ -1,10 +1,11 @@
 """The templates, and the look that every page shares."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from autograder.model.storage import show_points
 from autograder.publish.view import count, detail_facts
@@ -29,6 +30,17 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(points=show_points, count=count, detail_facts=detail_facts)
+    environment.filters.update(
+        points=show_points,
+        count=count,
+        detail_facts=detail_facts,
+        prose=_prose,
+        number="{:,}".format,
+    )
     environment.globals.update(look=Markup(LOOK.read_text("utf-8")), signature=Markup(SIGNATURE))
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """Text in which `backticks` mark code, as staff write hints."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

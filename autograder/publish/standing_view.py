@@ -70,7 +70,7 @@ def _scored(
     score = Score(standing.scores.get(name), points)
     if judged is None:
         return QuestionView(name, score, _override(name, standing))
-    view = question_view(judged)
+    view = question_view(judged, score)
     return QuestionView(name, score, _override(name, standing) + view.facts, view.cases)
 
 

@@ -95,9 +95,9 @@ def check_view(result: Result, course: Course, notes: tuple[str, ...] = ()) -> F
     return Feedback(headline, summary, questions=questions, notes=note_views(notes, result.notes))
 
 
-def question_view(question: QuestionResult) -> QuestionView:
-    """One question as the judge left it, before any override."""
-    score = Score(question.earned, question.points)
+def question_view(question: QuestionResult, score: Score | None = None) -> QuestionView:
+    """One question, with the judge's score unless another counts."""
+    score = score or Score(question.earned, question.points)
     return QuestionView(question.name, score, _explanation(question), _cases(question))
 
 
