@@ -1,0 +1,71 @@
+"""Running the code of a test case. A sealed case does so in the judge, any other in the sandbox."""
+
+import inspect
+import sys
+import traceback
+from collections.abc import Callable
+from functools import cache
+from types import CodeType, ModuleType
+from typing import Any
+
+from autograder.sandbox.peer import Capture
+
+TEST_FILE = "<test>"
+
+
+class _Notebook:
+    """otter's client. The judge runs the checks, so these do nothing."""
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return lambda *args, **kwargs: None
+
+
+def replace_otter() -> None:
+    """Give notebooks and tests the little of otter that they use, without its slow import."""
+    otter, test_files = ModuleType("otter"), ModuleType("otter.test_files")
+    vars(test_files).update(test_case=lambda *args, **kwargs: lambda function: function)
+    vars(otter).update(Notebook=_Notebook, test_files=test_files, __path__=[], __version__="7")
+    sys.modules.update({"otter": otter, "otter.test_files": test_files})
+
+
+@cache
+def load_case(source: str, name: str) -> tuple[Callable[..., object], tuple[str, ...]]:
+    namespace: dict[str, Any] = {}
+    exec(compile(source, TEST_FILE, "exec"), namespace)
+    return namespace[name], tuple(inspect.signature(namespace[name]).parameters)
+
+
+def run_case(source: str, name: str, notebook: dict[str, Any]) -> None:
+    """As in otter, each parameter is looked up in the notebook, and `env` is all of it."""
+    function, parameters = load_case(source, name)
+    function(**{key: notebook if key == "env" else notebook.get(key) for key in parameters})
+
+
+@cache
+def _compile_example(source: str) -> CodeType:
+    return compile(source, TEST_FILE, "single", dont_inherit=True)
+
+
+def run_example(source: str, namespace: dict[str, Any]) -> tuple[str, Exception | None]:
+    """One `>>>` of a doctest: what it printed and what it raised."""
+    hook, sys.displayhook = sys.displayhook, sys.__displayhook__
+    raised = None
+    with Capture() as printed:
+        try:
+            exec(_compile_example(source), namespace)
+        except Exception as error:
+            raised = error
+        finally:
+            sys.displayhook = hook
+    return printed.getvalue(), raised
+
+
+def last_line(error: BaseException) -> str:
+    """An exception as a doctest expects to read it."""
+    lines = traceback.format_exception_only(error)
+    return next(line for line in lines if not line.startswith(" "))

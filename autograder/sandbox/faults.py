@@ -1,0 +1,80 @@
+"""Errors on their way across the boundary, and the ways in which a sandbox gets stopped."""
+
+import builtins
+import traceback
+from typing import Any, NamedTuple
+
+from autograder.model.result import Verdict
+
+CELL_PREFIX = "<cell "
+
+
+class Stopped(BaseException):
+    """Code hit a limit or died. Not an Exception, so that no test's `except` can absorb it."""
+
+    def __init__(self, verdict: Verdict, reason: str) -> None:
+        super().__init__(reason)
+        self.verdict = verdict
+        self.reason = reason  # our own words, to follow "it"
+
+
+class GraderError(BaseException):
+    """Our failure or the machine's. It leaves the score unknown, and no test can absorb it."""
+
+
+class Fault(NamedTuple):
+    name: str
+    builtin: str  # the nearest built-in type
+    message: str
+    file: str  # of the deepest frame in the notebook
+    line: int
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Fault":
+        kind = type(error)
+        builtin = next(base for base in kind.__mro__ if base.__module__ == "builtins")
+        file, line = "", 0
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_filename.startswith(CELL_PREFIX):
+                file, line = frame.f_code.co_filename, number or 0
+        return cls(kind.__name__, builtin.__name__, str(error)[:2000], file, line)
+
+    @classmethod
+    def read(cls, data: Any) -> "Fault":
+        match data:
+            case [str(name), str(builtin), str(message), str(file), int(line)]:
+                return cls(name[:100], builtin, message[:2000], file, line)
+        raise garbled()
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.message}" if self.message else self.name
+
+    def as_exception(self) -> Exception:
+        """The same built-in type on this side. Only ordinary exceptions: never SystemExit."""
+        kind = getattr(builtins, self.builtin, None)
+        if not (isinstance(kind, type) and issubclass(kind, Exception)):
+            kind = RuntimeError
+        if issubclass(kind, UnicodeError):
+            kind = UnicodeError  # its subclasses take more than a message
+        elif kind is ExceptionGroup:
+            kind = RuntimeError
+        error: Exception = kind(_Verbatim(self.message) if kind is KeyError else self.message)
+        error.__dict__["remote_fault"] = self
+        return error
+
+
+class _Verbatim(str):
+    """KeyError quotes its argument, and this one has been quoted already."""
+
+    def __repr__(self) -> str:
+        return str.__str__(self)
+
+
+def remote_fault(error: BaseException) -> Fault | None:
+    """The fault behind an exception, if it was raised on the other side."""
+    fault: Fault | None = getattr(error, "remote_fault", None)
+    return fault
+
+
+def garbled() -> Stopped:
+    return Stopped(Verdict.CRASHED, "broke the connection to the grader")

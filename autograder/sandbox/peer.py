@@ -1,0 +1,203 @@
+"""One end of a conversation. Both sides use it, since a function can cross either way."""
+
+import io
+import struct
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from autograder.model.result import Verdict
+from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
+from autograder.sandbox.wire import Decoder, Encoder, WireError, check_sizes
+
+MAX_PRINTED = 64 * 1024
+_HEADER = struct.Struct("<II")
+
+
+class Link(Protocol):
+    def read(self, size: int) -> bytes: ...
+    def write(self, data: bytes) -> None: ...
+
+
+class Call(NamedTuple):
+    name: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    value: Any
+    fault: Fault | None
+    changed_arguments: bool
+
+
+class Capture(io.StringIO):
+    """Standard output for the length of a `with`. It keeps only the start of a flood."""
+
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        if self.tell() < MAX_PRINTED:
+            super().write(text[:MAX_PRINTED])
+        return len(text)
+
+    def __enter__(self) -> "Capture":
+        self._previous, sys.stdout = sys.stdout, self
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.stdout = self._previous
+
+
+class StandIn:
+    """Calls a function on the other side as if it were here."""
+
+    def __init__(self, peer: "Peer", number: int, name: str) -> None:
+        self.peer, self.number, self.__name__ = peer, number, name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.peer.call(self, args, kwargs)
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}>"
+
+
+class Peer:
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.on_call: Callable[[Call], None] = lambda call: None
+        self.inexact: set[str] = set()  # types that did not cross whole, in either direction
+        self._lent: dict[int, Callable[..., Any]] = {}
+        self._frame = (b"", b"")
+        self._undo: list[tuple[Any, Any]] = []
+
+    def describe(self, function: Callable[..., Any]) -> list[Any]:
+        if isinstance(function, StandIn) and function.peer is self:
+            return [function.number]
+        self._lent[id(function)] = function
+        return [id(function), str(getattr(function, "__name__", "function"))]
+
+    def find(self, *description: Any) -> Callable[..., Any]:
+        match description:
+            case [int(number), str(name)]:
+                return StandIn(self, number, name[:100])
+            case [int(number)]:
+                return self._lent[number]
+        raise WireError("bad function")
+
+    def send(self, *message: Any, draw: bool = False) -> None:
+        encoder = Encoder(self, draw=draw)
+        structure, arrays = encoder.encode([[*message], encoder.inexact])
+        self.inexact.update(encoder.inexact)
+        self.link.write(_HEADER.pack(len(structure), len(arrays)) + structure + arrays)
+
+    def receive(self) -> list[Any]:
+        first, second = _HEADER.unpack(self.link.read(_HEADER.size))
+        try:
+            check_sizes(first, second)
+            self._frame = self.link.read(first), self.link.read(second)
+            frame = Decoder(self).decode(*self._frame)
+        except WireError:
+            raise garbled() from None
+        match frame:
+            case [list(message), list(inexact)]:
+                self.inexact.update(kind[:100] for kind in inexact[:9] if isinstance(kind, str))
+                return message
+        raise garbled()
+
+    def request(self, *message: Any) -> list[Any]:
+        self.send(*message)
+        return self.reply()
+
+    def reply(self) -> list[Any]:
+        while True:
+            match self.receive():
+                case ["done", *answer]:
+                    return answer
+                case ["too large"]:
+                    raise Stopped(Verdict.OVER_LIMIT, "produced a value too large to send back")
+                case ["call", int(number), list(args), dict(kwargs)] if number in self._lent:
+                    self.serve(number, args, kwargs)
+                case _:
+                    raise garbled()
+
+    def answer(self, *values: Any, draw: bool = False) -> None:
+        try:
+            self.send("done", *values, draw=draw)
+        except (WireError, MemoryError):
+            self.send("too large")
+
+    def call(self, function: StandIn, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        match self.request("call", function.number, [*args], kwargs):
+            case [value, raised, str(printed), changed]:
+                fault = None if raised is None else Fault.read(raised)
+            case _:
+                raise garbled()
+        if printed:
+            sys.stdout.write(printed.encode(errors="replace").decode())
+        if changed is not None:
+            self._copy_changes([[*args], dict(kwargs)], changed)
+        self.on_call(Call(function.__name__, args, kwargs, value, fault, changed is not None))
+        if fault:
+            raise fault.as_exception()
+        return value
+
+    def serve(self, number: int, args: list[Any], kwargs: dict[str, Any]) -> None:
+        """Answer the call that has just been received."""
+        received = self._frame
+        with Capture() as printed:
+            try:
+                value, fault = self._lent[number](*args, **kwargs), None
+            except (Stopped, GraderError):
+                raise
+            except BaseException as error:
+                value, fault = None, [*Fault.of(error)]
+        try:
+            same = Encoder(self).encode([["call", number, args, kwargs], []]) == received
+        except WireError:
+            same = False
+        changed = None if same else [args, kwargs]
+        try:
+            self.answer(value, fault, printed.getvalue(), changed, draw=True)
+        except Exception as error:  # a generator runs, and may fail, only as it is drawn
+            self.answer(None, [*Fault.of(error)], printed.getvalue(), None)
+
+    def _copy_changes(self, old: Any, new: Any, depth: int = 0) -> Any:
+        """Make `old` hold what `new` holds, in place where it can be, and return the one to use."""
+        if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+            if (old.shape, old.dtype) != (new.shape, new.dtype) or not old.flags.writeable:
+                return new
+        elif depth > 20 or not isinstance(old, type(new)):
+            return new
+        elif isinstance(new, list | tuple):
+            kept = [self._copy_changes(*pair, depth + 1) for pair in zip(old, new, strict=False)]
+            if isinstance(new, tuple):
+                return (*kept, *new[len(kept) :])
+            new = kept + new[len(kept) :]
+        elif isinstance(new, dict):
+            new = {key: self._copy_changes(old.get(key), new[key], depth + 1) for key in new}
+        elif not isinstance(new, set | deque):
+            return new
+        self._undo.append((old, old.copy()))
+        _refill(old, new)
+        return old
+
+    def end_case(self) -> None:
+        """Undo changes to arguments: a test may keep its inputs for the next student."""
+        while self._undo:
+            _refill(*self._undo.pop())
+        self._lent.clear()
+
+
+def _refill(container: Any, contents: Any) -> None:
+    if isinstance(container, np.ndarray):
+        container[...] = contents
+        return
+    container.clear()
+    if isinstance(container, dict):
+        for key, value in contents.items():
+            container[key] = value
+    elif isinstance(container, set):
+        container.update(contents)
+    else:
+        container.extend(contents)

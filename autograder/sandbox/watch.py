@@ -1,0 +1,155 @@
+"""Limits on a sandbox as a whole, read from /proc so that nothing inside can misreport them.
+
+Time is CPU time plus time asleep. Waiting for a core is neither, so load changes no grade.
+"""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.model.course import Limits
+from autograder.model.result import Verdict
+from autograder.sandbox.faults import GraderError, Stopped
+from autograder.sandbox.process import Budget, died
+from autograder.sandbox.scratch import Scratch
+
+TICK = 0.05
+_MAX_CULLS = 3
+_THREADS_PER_PROCESS = 8
+_STARVED_SECONDS = 120
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    state: str
+    threads: int
+    cpu: float
+    memory: int
+
+
+def _read(pid: int, task: str = "") -> _Reading | None:
+    try:
+        with open(f"/proc/{pid}{task}/stat", "rb", buffering=0) as file:
+            fields = file.read(2048).rpartition(b")")[2].split()
+        cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        memory = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+    except (OSError, IndexError):
+        return None
+    return _Reading(fields[0].decode(), int(fields[17]), cpu, memory)
+
+
+def resident_bytes(pid: int) -> int:
+    reading = _read(pid)
+    return reading.memory if reading else 0
+
+
+class Watch:
+    def __init__(self, group: int, limits: Limits, scratch: Scratch, warm_bytes: int) -> None:
+        self._group, self._limits, self._scratch = group, limits, scratch
+        self._warm_bytes = warm_bytes
+        self._ours = {group: warm_bytes}  # processes that we asked for, and what each inherited
+        self._cpu: dict[int, float] = {}
+        self._judge_parent = os.getppid()
+        self._checked = self._progressed = time.monotonic()
+
+    def owns(self, pid: int) -> bool:
+        try:
+            return pid > 0 and os.getpgid(pid) == self._group
+        except (OSError, OverflowError):
+            return False
+
+    def adopt(self, pid: int) -> None:
+        self._ours[pid] = resident_bytes(self._group)
+
+    def kill(self, pid: int) -> None:
+        if self.owns(pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def check(self, active: int, budget: Budget, *, waiting: bool) -> None:
+        """Charge `budget` for the time since the last check, and raise Stopped past any limit."""
+        now = time.monotonic()
+        if not waiting:
+            self._progressed = now
+            if now - self._checked < TICK:
+                return
+        self._checked = now
+        if os.getppid() != self._judge_parent:
+            raise SystemExit  # nobody is left to take the result
+        members = self._members()
+        if waiting and (active not in members or members[active].state == "Z"):
+            raise died()
+        working = {pid: m for pid, m in members.items() if pid == active or pid not in self._ours}
+        used = sum(max(0, reading.cpu - self._cpu.get(pid, 0)) for pid, reading in working.items())
+        self._cpu = {pid: reading.cpu for pid, reading in members.items()}
+        if waiting and not any(map(_is_runnable, working.items())):
+            used = max(used, TICK)
+        if used:
+            self._progressed = now
+        elif now - self._progressed > _STARVED_SECONDS:
+            raise GraderError("The machine was too busy to run the submission.")
+        self._check_room(members, budget)
+        budget.spend(used)
+
+    def _members(self) -> dict[int, _Reading]:
+        pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+        return {pid: reading for pid in pids if self.owns(pid) and (reading := _read(pid))}
+
+    def _check_room(self, members: dict[int, _Reading], budget: Budget) -> None:
+        limits = self._limits
+        if self._scratch.bytes_used() + _deleted_bytes(members) > limits.disk_mb * 2**20:
+            raise OverDisk(Verdict.OVER_LIMIT, f"wrote more than {limits.disk_mb} MB of files")
+        strays = members.keys() - self._ours.keys()
+        threads = sum(reading.threads - 1 for reading in members.values())
+        memory = sum(
+            max(0, reading.memory - self._ours.get(pid, self._warm_bytes))
+            for pid, reading in members.items()
+        )
+        if len(strays) > limits.processes or threads > _THREADS_PER_PROCESS * limits.processes:
+            reason = f"started more than {limits.processes} processes"
+        elif memory > limits.memory_mb * 2**20:
+            reason = f"used more than {limits.memory_mb} MB of memory"
+        else:
+            return
+        # Strays may be left from earlier code, so the code now running gets a chance without them.
+        budget.culls += 1
+        self.cull()
+        if not strays or budget.culls >= _MAX_CULLS:
+            raise Stopped(Verdict.OVER_LIMIT, reason)
+
+    def cull(self) -> None:
+        """End each process that the student's code started. Stopped first, they cannot multiply."""
+        with suppress(ProcessLookupError):
+            os.killpg(self._group, signal.SIGSTOP)
+            for pid in self._members().keys() - self._ours.keys():
+                self.kill(pid)
+            os.killpg(self._group, signal.SIGCONT)
+
+
+class OverDisk(Stopped):
+    """Unlike other limits, this one stays broken until the whole sandbox is replaced."""
+
+
+def _is_runnable(member: tuple[int, _Reading]) -> bool:
+    pid, reading = member
+    states = [reading.state]
+    if reading.threads > 1:
+        with suppress(OSError):
+            tasks = (_read(pid, f"/task/{task}") for task in os.listdir(f"/proc/{pid}/task"))
+            states = [task.state for task in tasks if task]
+    return any(state in "RD" for state in states)
+
+
+def _deleted_bytes(members: dict[int, _Reading]) -> int:
+    """Files that are open but have no name still fill the disk."""
+    sizes = {}
+    for pid in members:
+        with suppress(OSError):
+            for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+                status = descriptor.stat()
+                if status.st_nlink == 0:
+                    sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())

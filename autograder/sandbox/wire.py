@@ -1,0 +1,237 @@
+"""Plain data as bytes. Decoding is safe on any input: it builds only the types listed here.
+
+A frame has two parts. The structure is msgpack, in which a type that msgpack lacks is a list that
+starts with a tag. The bytes of arrays follow in order, so no frame unfolds into more than it holds.
+"""
+
+import math
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, MappingView
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+from typing import Any, Protocol
+
+import msgpack
+import numpy as np
+
+MAX_STRUCTURE = 4 * 2**20
+MAX_ARRAYS = 64 * 2**20
+MAX_DRAWN = 100_000  # items taken from an iterator
+_DTYPE = re.compile(r"[<>|]([biufcSU]\d{1,6}|[mM]8(\[\w{1,4}\])?)")
+
+
+class WireError(ValueError):
+    """A frame is malformed, or a value is too large or too deep to cross."""
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Opaque:
+    """Takes the place of an object that is not plain data. It equals nothing."""
+
+    kind: str
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class ArrayLike(np.ndarray[Any, Any]):
+    """The values of something like a pandas Series, whose other behaviour stays behind."""
+
+
+class Functions(Protocol):
+    def describe(self, function: Callable[..., Any]) -> list[Any]: ...
+    def find(self, *description: Any) -> Callable[..., Any]: ...
+
+
+class _Tag:
+    """Marks a list as the parts of another type."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: bytes) -> None:
+        self.name = name.decode("ascii")
+
+
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    "tuple": lambda *items: items,
+    "set": lambda *items: set(items),
+    "frozenset": lambda *items: frozenset(items),
+    "deque": lambda *items: deque(items),
+    "iterator": lambda *items: iter(items),
+    "Counter": lambda counts: Counter({**counts}),
+    "int": lambda digits: int(digits),  # from text, where Python caps the length
+    "complex": complex,
+    "Fraction": lambda top, bottom: Fraction(int(top), int(bottom)),
+    "Decimal": lambda text: _bounded(Decimal(text)),
+    "range": lambda *ends: _bounded(range(*ends)),
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "timedelta": timedelta,
+    "ellipsis": lambda: ...,
+    "opaque": lambda kind, text: Opaque(str(kind), str(text)),
+}
+_PARTS: dict[type, Callable[[Any], Any]] = {
+    tuple: tuple,
+    set: tuple,
+    frozenset: tuple,
+    deque: tuple,
+    Counter: lambda counts: [dict(counts)],
+    int: lambda number: [str(number)],  # msgpack stops at 64 bits
+    complex: lambda number: [number.real, number.imag],
+    Fraction: lambda number: [str(number.numerator), str(number.denominator)],
+    Decimal: lambda number: [str(number)],
+    range: lambda span: [span.start, span.stop, span.step],
+    date: lambda day: [day.isoformat()],
+    datetime: lambda moment: [moment.isoformat()],
+    timedelta: lambda span: [span.days, span.seconds, span.microseconds],
+    type(...): lambda _: [],
+}
+_TAGS = {name: msgpack.ExtType(1, name.encode()) for name in [*_BUILDERS, "array", "function"]}
+
+
+def _bounded(value: range | Decimal) -> range | Decimal:
+    """These two can stand for far more work than their bytes suggest."""
+    if len(value) > MAX_ARRAYS // 8 if isinstance(value, range) else abs(value.adjusted()) > 9999:
+        raise WireError("a range or decimal is too large")
+    return value
+
+
+class Encoder:
+    def __init__(self, functions: Functions, *, draw: bool = False) -> None:
+        self._functions = functions
+        self._draw = draw  # drawing from an iterator uses it up, so only results may be drawn
+        self._arrays: list[bytes] = []
+        self.inexact: list[str] = []  # types that will not be the same on the other side
+
+    def encode(self, value: object) -> tuple[bytes, bytes]:
+        packer = msgpack.Packer(
+            default=self._simplify, strict_types=True, unicode_errors="surrogatepass", buf_size=4096
+        )
+        try:
+            structure = packer.pack(value)
+        except (ValueError, RecursionError) as error:
+            raise WireError(f"a value is too large or too deeply nested ({error})") from None
+        arrays = b"".join(self._arrays)
+        check_sizes(len(structure), len(arrays))
+        return structure, arrays
+
+    def _simplify(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is np.ndarray:
+            return self._array(value, "array")
+        if kind in _PARTS:
+            return [_TAGS[kind.__name__], *_PARTS[kind](value)]
+        if isinstance(value, np.generic):
+            return self._array(np.asarray(value), "scalar")
+        if callable(value):
+            if isinstance(value, type):
+                self.inexact.append("class")
+            return [_TAGS["function"], *self._functions.describe(value)]
+        self.inexact.append(kind.__name__)
+        return self._approximate(value)
+
+    def _array(self, array: np.ndarray[Any, Any], form: str) -> list[Any]:
+        if array.nbytes > MAX_ARRAYS:
+            raise WireError(f"an array is larger than {MAX_ARRAYS >> 20} MB")
+        if array.dtype.kind == "O":
+            items = array.ravel().tolist()
+        elif _DTYPE.fullmatch(array.dtype.str):
+            items = None
+            self._arrays.append(array.tobytes())
+        else:
+            self.inexact.append("structured array")
+            return _opaque(array)
+        return [_TAGS["array"], form, array.dtype.str, [*array.shape], array.flags.writeable, items]
+
+    def _approximate(self, value: Any) -> Any:
+        """Subclasses and look-alikes cross as the plain value that they hold."""
+        if isinstance(value, str):
+            return "".join(value)
+        if isinstance(value, int):
+            return int(value) if abs(int(value)) < 2**63 else self._simplify(int(value))
+        for base in (float, bytes, list):
+            if isinstance(value, base):
+                return base(value)
+        for base in (tuple, set, frozenset):
+            if isinstance(value, base):
+                return self._simplify(base(value))
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, MappingView):
+            return [*value]  # type: ignore[misc]
+        if isinstance(value, Iterator) and self._draw:
+            return [_TAGS["iterator"], *islice(value, MAX_DRAWN)]
+        if hasattr(type(value), "__array__"):
+            array = np.asarray(value)
+            if array.ndim or array.dtype.kind != "O":
+                return self._array(array, "like")
+        return _opaque(value)
+
+
+def _opaque(value: object) -> list[Any]:
+    return [_TAGS["opaque"], type(value).__name__, repr(value)[:10_000]]
+
+
+def check_sizes(structure: int, arrays: int) -> None:
+    if structure > MAX_STRUCTURE or arrays > MAX_ARRAYS:
+        raise WireError(
+            f"a value is larger than {MAX_STRUCTURE >> 20} MB, or {MAX_ARRAYS >> 20} MB for arrays"
+        )
+
+
+class Decoder:
+    def __init__(self, functions: Functions) -> None:
+        self._functions = functions
+        self._arrays = memoryview(b"")
+
+    def decode(self, structure: bytes, arrays: bytes) -> Any:
+        self._arrays = memoryview(arrays)
+        try:
+            return msgpack.unpackb(
+                structure,
+                ext_hook=lambda _, name: _Tag(name),
+                list_hook=self._build,
+                strict_map_key=False,
+                unicode_errors="surrogatepass",
+                timestamp=1,
+            )
+        except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
+            raise WireError(f"a message is malformed ({type(error).__name__})") from None
+
+    def _build(self, items: list[Any]) -> Any:
+        if not items or type(items[0]) is not _Tag:
+            return items
+        name = items[0].name
+        if name == "array":
+            return self._array(*items[1:])
+        if name == "function":
+            return self._functions.find(*items[1:])
+        return _BUILDERS[name](*items[1:])
+
+    def _array(self, form: str, dtype: str, shape: list[int], writable: bool, items: Any) -> Any:
+        if type(shape) is not list or any(type(side) is not int or side < 0 for side in shape):
+            raise WireError("bad shape")
+        # An empty array holds no bytes, yet a test could loop over its other sides for ever.
+        if len(shape) > 32 or math.prod(side or 1 for side in shape) > MAX_ARRAYS:
+            raise WireError("bad shape")
+        if type(items) is list:
+            array = np.fromiter(items, dtype=object, count=len(items))
+        elif _DTYPE.fullmatch(dtype):
+            size = math.prod(shape) * np.dtype(dtype).itemsize
+            array = np.frombuffer(self._arrays[:size], dtype).copy()
+            self._arrays = self._arrays[size:]
+            if array.dtype.kind == "U" and array.view(dtype[0] + "u4").max(initial=0) > 0x10FFFF:
+                raise WireError("bad text")
+        else:
+            raise WireError("bad dtype")
+        array = array.reshape(shape)
+        if form == "scalar":
+            return array[()]
+        if not writable:
+            array.flags.writeable = False
+        return array.view(ArrayLike) if form == "like" else array
