@@ -1,6 +1,5 @@
 """Reading the messages and turning them into numbers. You need not change this file."""
 
-import calendar
 import csv
 import re
 from collections import Counter
@@ -37,11 +36,12 @@ def tokenize(text):
     return re.findall(r"\w+", text.lower())
 
 
-def build_vocabulary(texts, size):
-    """A column number for each of the `size` most widespread words that two or more texts use."""
+def build_vocabulary(texts, size, extra=()):
+    """Number the `size` most widespread words that two or more texts use, and the `extra` ones."""
     spread = Counter(word for text in texts for word in set(tokenize(text)))
     ranked = sorted(spread, key=lambda word: (-spread[word], word))
-    return {word: column for column, word in enumerate(ranked[:size]) if spread[word] >= 2}
+    words = [word for word in ranked[:size] if spread[word] >= 2] + [word.lower() for word in extra]
+    return {word: column for column, word in enumerate(dict.fromkeys(words))}
 
 
 def known_words(text, vocabulary):
@@ -55,19 +55,3 @@ def bag_of_words(texts, vocabulary):
         for word in known_words(text, vocabulary):
             counts[row, vocabulary[word]] += 1
     return counts
-
-
-def place_names(texts, vocabulary):
-    """A rough list of places: known words that are written with a capital after "in" or "at"."""
-    capitalised, everywhere = Counter(), Counter()
-    for text in texts:
-        capitalised.update(re.findall(r"\b(?:in|at|from|near) ([A-Z][a-z]{3,})\b(?! [A-Z])", text))
-        everywhere.update(re.findall(r"\w+", text))
-    dates = {*calendar.month_name, *calendar.day_name}
-    return [
-        name
-        for name, _ in capitalised.most_common()
-        if name.lower() in vocabulary
-        and name not in dates
-        and everywhere[name] > everywhere[name.lower()]
-    ]

@@ -4,6 +4,7 @@ import textwrap
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 BLUE, ORANGE = "#0072b2", "#d55e00"  # told apart with any kind of colour vision
 LINE_COLOURS = (BLUE, ORANGE, "#009e73")
@@ -49,6 +50,7 @@ def plot_curves(x, curves, *, title, xlabel, ylabel, ylim=None, level=None):
     if level is not None:
         axes.axhline(level, color="grey", linestyle=":", linewidth=1)
     axes.set_ylim(ylim)
+    axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=4))
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     plt.show()
 

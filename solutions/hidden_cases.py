@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import reference
-from checks import expect, is_pair, numbers
+from checks import close, expect, is_pair, numbers
 from corpus import bag_of_words, build_vocabulary, read_messages, tokenize
 
 LOSS_WITHIN = 1e-4  # an added guard of 1e-7 moves ln(0.002) by half of this
@@ -68,11 +68,28 @@ def number(value):
     return array.item()
 
 
-def weights(model, size):
-    """The w of a (w, b), for cases where no single value is right."""
-    w = numbers(model[0]) if is_pair(model) else None
-    assert w is not None and w.shape == (size,), "The result should be (w, b), w of shape (d,)."
+def pair(value):
+    assert is_pair(value), "The result should be a pair."
+    return value
+
+
+def weights(result, size):
+    """The array of a (w, b) or a (dw, db), for cases that do not compare the whole result."""
+    w = numbers(pair(result)[0])
+    assert w is not None and w.shape == (size,), "The first of the pair should have shape (d,)."
     return w
+
+
+def in_proportion(got, expected):
+    """Whether two arrays differ only by a positive factor."""
+    size = np.linalg.norm(got)
+    return 0 < size < np.inf and close(got / size, expected / np.linalg.norm(expected), 1e-5)
+
+
+def same_gap(function, calls):
+    """Whether the scores of two queries differ as they should. What they share cancels."""
+    first, second = (np.array([*map(number, pair(call.run(function)))]) for call in calls)
+    return close(first - second, np.subtract(*(call.expected for call in calls)), 2 * SCORE_WITHIN)
 
 
 def went_as_far(w, call):
@@ -159,6 +176,12 @@ def single_predictions(rng):
 
 
 @drawn
+def mild_and_bad_predictions(rng):
+    mild, bad = rng.uniform(0.5, 0.7, 1), rng.uniform(0.8, 0.95, 1)
+    return [solved(reference.loss, np.array([1]), mild), solved(reference.loss, np.array([0]), bad)]
+
+
+@drawn
 def many_predictions(rng):
     _, y = _features(rng, 7, 1)
     return [solved(reference.loss, y, rng.uniform(0.02, 0.98, 7))]
@@ -201,7 +224,7 @@ def zero_weights(rng):
 
 @drawn
 def many_rows(rng):
-    return [_gradient_call(rng, *_features(rng, 8, 3))]
+    return _gradient_call(rng, *_features(rng, 8, 3))
 
 
 @drawn
@@ -314,7 +337,7 @@ def _seen(rng, docs, count, replace=False):
     return rng.choice(sorted({word for doc in docs for word in doc}), count, replace).tolist()
 
 
-def _scores_call(rng, labels, query_length=4, replace=False):
+def _scores_call(rng, labels, query_length, replace=False):
     docs = _documents(rng, labels)
     return solved(reference.nb_scores, docs, labels, _seen(rng, docs, query_length, replace))
 
@@ -325,13 +348,28 @@ def _real_documents(rng):
 
 
 @drawn
-def balanced_classes(rng):
-    return [_scores_call(rng, [0, 1, 1, 0, 1, 0])]
+def empty_query(rng):
+    labels = rng.permutation(np.arange(7) < rng.integers(1, 3)).astype(int).tolist()
+    return [_scores_call(rng, labels, query_length=0)]
 
 
 @drawn
-def unbalanced_classes(rng):
-    return [_scores_call(rng, [1, 0, 0, 0, 1, 0, 0])]
+def two_words(rng):
+    """Queries of one word each, found in different classes."""
+    labels = [0, 1, 1, 0, 1, 0]
+    docs = _documents(rng, labels)
+    docs[0].append("calm")
+    docs[3].append("calm")
+    docs[1].append("flood")
+    return [solved(reference.nb_scores, docs, labels, [word]) for word in ("calm", "flood")]
+
+
+@drawn
+def short_and_longer_query(rng):
+    labels = [0, 1, 1, 0, 1]
+    docs = _documents(rng, labels)
+    query = _seen(rng, docs, 6)
+    return [solved(reference.nb_scores, docs, labels, query[:length]) for length in (1, 6)]
 
 
 @drawn
@@ -372,7 +410,7 @@ def long_query(rng):
 def rounded_scores(rng):
     """The empty query leaves ln(2/7) and ln(5/7), whose third and fourth decimals are not 0."""
     labels = [1, 1, 0, 1, 0, 1, 1]
-    return [_scores_call(rng, labels, query_length=0), _scores_call(rng, labels)]
+    return [_scores_call(rng, labels, query_length=0), _scores_call(rng, labels, query_length=4)]
 
 
 # evaluate
@@ -398,7 +436,13 @@ def _three_classes(rng):
 
 @drawn
 def binary_outcomes(rng):
-    return [solved(reference.evaluate, *_two_classes(rng))]
+    return solved(reference.evaluate, *_two_classes(rng))
+
+
+@drawn
+def good_outcomes(rng):
+    counts = {(1, 1): rng.integers(9, 13), (0, 1): 1, (1, 0): 4, (0, 0): 3}
+    return solved(reference.evaluate, *_outcomes(rng, counts))
 
 
 @drawn

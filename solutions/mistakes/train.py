@@ -136,8 +136,8 @@ def sampled_with_replacement(X, y, lr=0.1, epochs=100, batch_size=None, seed=0):
 def seed_ignored(X, y, lr=0.1, epochs=100, batch_size=None, seed=0):
     """Two calls with the same seed give different models. Does the generator that does your
     shuffling ever receive the seed, even when that is 0?"""
-    batches = _batches(len(y), epochs, batch_size, None if batch_size else 0)
-    return _descend(X, y, batches, lr, lr)
+    orders = [np.random.permutation(len(y)) for _ in range(epochs)]
+    return _descend(X, y, [rows for order in orders for rows in _cut(order, batch_size)], lr, lr)
 
 
 def seed_hard_coded(X, y, lr=0.1, epochs=100, batch_size=None, seed=0):
