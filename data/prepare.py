@@ -10,6 +10,7 @@ import io
 import re
 import sys
 import tempfile
+import unicodedata
 import urllib.request
 from collections.abc import Iterable, Iterator
 from http.client import HTTPException
@@ -141,9 +142,10 @@ def find_header(where: str, lines: list[str]) -> tuple[int, str, list[str]]:
 
 def parse(where: str, data: bytes) -> Iterator[Message]:
     try:
-        lines = io.StringIO(data.decode("utf-8-sig"), newline=None).readlines()
+        text = unicodedata.normalize("NFC", data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise DataError(f"{where}: The text is not UTF-8. {SAVE_AGAIN}") from error
+    lines = io.StringIO(text, newline=None).readlines()
     start, separator, names = find_header(where, lines)
     rows = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     try:

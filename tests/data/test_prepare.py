@@ -147,6 +147,7 @@ RESAVED = {
     "all quoted": table(rows(TEST), quoting=csv.QUOTE_ALL),
     "header case": table(rows(TEST), [name.replace("_", " ").title() for name in HEADER]),
     "title and empty rows": b"Messages,,\n\n" + CLEAN + b",,,,,,,\n\n",
+    "decomposed accents": CLEAN.replace("é".encode(), "e\u0301".encode()),
     "sorted": table(reversed(rows(TEST))),
     "decimal labels": CLEAN.replace(b",1,NULL", b",1.0,NULL"),
 }
