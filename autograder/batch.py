@@ -34,6 +34,7 @@ class Intake:
     students: int
     untimed: int  # students for whom it gives no time
     outdated: tuple[str, ...]  # students whose newer work, stored earlier, still counts
+    unmatched: tuple[tuple[str, str], ...]  # files that are nobody's, and why
 
 
 class Executor(Protocol):
@@ -82,7 +83,7 @@ def take_in(
         for student in attempt.receipt.students
         if attempt.receipt.time is None
     }
-    return Intake(download.kind, len(by_student), len(untimed), tuple(outdated))
+    return Intake(download.kind, len(by_student), len(untimed), tuple(outdated), download.unmatched)
 
 
 def grade(book: Gradebook, executor: Executor, progress: Progress = quietly) -> int:

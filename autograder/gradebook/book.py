@@ -1,6 +1,7 @@
 """The gradebook as the other rooms use it: standings out, staff's decisions in."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -14,27 +15,35 @@ from autograder.errors import InputError
 from autograder.gradebook import database, marks
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.policy import local, show_time, zone_of
-from autograder.gradebook.scoring import Facts, Rules
+from autograder.gradebook.scoring import TOTAL, Facts, Rules, status_of
 from autograder.gradebook.store import Store
 from autograder.gradebook.students import Enrolment, Students
 from autograder.model.course import Course
 from autograder.model.standing import Override, Standing
 from autograder.model.storage import dump, load, show_points
-from autograder.model.submission import Student, Submission
+from autograder.model.submission import Status, Student, Submission
 
 T = TypeVar("T")
 
 PAGE = 50  # students read under one lock
+AUTOMATIC = "Triage"  # in the log, in place of a member of staff
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One decision by staff, in the log."""
+    """A line of the log: a decision by staff, or a score that moved."""
 
     student: str
     text: str
     by: str
     at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    key: str
+    before: Fraction
+    after: Fraction
 
 
 class Gradebook:
@@ -84,6 +93,37 @@ class Gradebook:
         """Who needs a person, and why. Much faster than going through the standings."""
         everyone = self._each(lambda facts: (facts.student, tuple(self.rules.needs(facts))))
         return [(student, needs) for student, needs in everyone if needs]
+
+    def statuses(self) -> Counter[Status]:
+        return Counter(self._each(lambda facts: status_of(facts)[0]))
+
+    def unmarked(self) -> int:
+        """How many written answers wait for a mark."""
+        (count,) = self.db.execute(
+            "SELECT count(*) FROM marked_answers a WHERE mark IS NULL AND NOT EXISTS"
+            " (SELECT 1 FROM overrides WHERE student = a.student AND target IN (a.question, ?))",
+            (TOTAL,),
+        ).fetchone()
+        return int(count)
+
+    def take_moves(self) -> list[Move]:
+        """Log and return the scores from the tests that differ from the last ones reported."""
+        moves = []
+        with self.transaction():
+            rows = self.db.execute(
+                "SELECT s.key, s.reported, r.earned FROM students s"
+                " JOIN attempts a ON a.id = s.attempt JOIN results r ON r.work = a.work"
+                " WHERE r.edition = ? AND NOT s.tied AND r.earned != coalesce(s.reported, '')"
+                " ORDER BY s.key",
+                (self.store.judge_edition,),
+            ).fetchall()
+            for key, before, after in rows:
+                self.db.execute("UPDATE students SET reported = ? WHERE key = ?", (after, key))
+                if before is not None:
+                    moves.append(move := Move(key, Fraction(before), Fraction(after)))
+                    points = f"{show_points(move.before)} to {show_points(move.after)}"
+                    self.note(key, f"The score from the tests moved from {points}", AUTOMATIC)
+        return moves
 
     def unmatched(self) -> list[tuple[str, str]]:
         """Each file that belongs to nobody, with the reason."""

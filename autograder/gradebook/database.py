@@ -28,7 +28,7 @@ CREATE TABLE students (
     enrolment BLOB NOT NULL,
     attempt INTEGER,                    -- the one that counts
     tied INTEGER NOT NULL DEFAULT 0,    -- with another, for being the latest
-    reported TEXT                       -- the autograded points that staff were last told
+    reported TEXT                       -- the `earned` that staff were last told
 );
 CREATE TABLE aliases (                  -- other keys that downloads have had for a student
     name TEXT PRIMARY KEY,
@@ -59,6 +59,7 @@ CREATE TABLE results (
     work TEXT NOT NULL REFERENCES contents (digest),
     edition TEXT NOT NULL,
     failure TEXT NOT NULL,
+    earned TEXT,
     result BLOB NOT NULL,
     PRIMARY KEY (work, edition)
 );
@@ -90,13 +91,13 @@ CREATE TABLE log (
 """
 
 _BUSY = "Another program has held it for a minute. Close that program and try again."
-_SPACE = "Free some space and run the same command again: what was finished is saved."
+FREE_SPACE = "Free some space and run the same command again: what was finished is saved."
 _DAMAGED = "Restore it from a backup, or grade into a new folder with --out."
 _ACCESS = "Use the account that owns the results folder, on a disk that can be written."
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: _BUSY,
-    sqlite3.SQLITE_FULL: _SPACE,
-    sqlite3.SQLITE_IOERR: f"The disk may be full. {_SPACE}",
+    sqlite3.SQLITE_FULL: FREE_SPACE,
+    sqlite3.SQLITE_IOERR: f"The disk may be full. {FREE_SPACE}",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_READONLY: _ACCESS,

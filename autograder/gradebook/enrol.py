@@ -9,15 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from autograder.gradebook.book import Gradebook
+from autograder.gradebook.book import AUTOMATIC, Gradebook
 from autograder.gradebook.students import Enrolment
 from autograder.intake.matching import Matching, match_roster
 from autograder.model.storage import dump, load
 from autograder.model.submission import Student
 
 Row = tuple[Student, Enrolment]
-
-AUTOMATIC = "Triage"  # in the log, in place of a member of staff
 
 
 def enrol(

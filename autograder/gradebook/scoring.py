@@ -58,7 +58,7 @@ class Rules:
         self.maxima = maxima(course)
 
     def standing(self, facts: Facts, result: Result | None, marks: dict[str, Mark]) -> Standing:
-        status, reason = _status(facts)
+        status, reason = status_of(facts)
         if status not in (Status.GRADED, Status.GRADER_FAILED):
             result = None
         overrides = self._in_force(facts)
@@ -89,7 +89,7 @@ class Rules:
         )
 
     def needs(self, facts: Facts) -> Iterator[str]:
-        status, reason = _status(facts)
+        status, reason = status_of(facts)
         overrides = self._in_force(facts)
         settled = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
         if status not in (Status.GRADED, Status.MISSING) and not settled:
@@ -136,7 +136,7 @@ class Rules:
         return lateness(facts.attempt.receipt, self.policy, facts.extension)
 
 
-def _status(facts: Facts) -> tuple[Status, str]:
+def status_of(facts: Facts) -> tuple[Status, str]:
     if facts.attempt is None and facts.enrolment.own is None:
         return Status.MISSING, "No work was found."
     if facts.tied:

@@ -1,0 +1,69 @@
+import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import course_option, out_option
+from autograder.cli.grade import label, say
+
+if TYPE_CHECKING:
+    from autograder.jobs.amend import Amended
+
+by_option = click.option(
+    "--by",
+    default=getpass.getuser,
+    metavar="NAME",
+    help="Who decided this, for the log.  [default: your login name]",
+)
+
+
+# Unknown options are let through so that -1 is refused as points, with the range.
+@click.command("override", context_settings={"ignore_unknown_options": True})
+@click.argument("student", required=False)
+@click.argument("question", required=False)
+@click.argument("points", required=False)
+@click.option("--reason", default="", help="Why. The student sees it.")
+@click.option("--remove", is_flag=True, help="Remove the override.")
+@click.option("--log", is_flag=True, help="List every decision and moved score, or one student's.")
+@by_option
+@course_option
+@out_option
+def command(
+    student: str | None,
+    question: str | None,
+    points: str | None,
+    reason: str,
+    remove: bool,
+    log: bool,
+    by: str,
+    course: Path,
+    out: Path | None,
+) -> None:
+    """Set a student's points by hand.
+
+    STUDENT is a key from grades.csv, an id, an email address or a name. QUESTION may also be
+    `total`, or `penalty` for the late penalty in percent. An override survives regrading.
+    """
+    from autograder.jobs import amend
+
+    if log and not question:
+        for entry in amend.log(course, out, student):
+            say(
+                f"{entry.at.astimezone():%Y-%m-%d %H:%M}  {entry.by}  {entry.student}: {entry.text}"
+            )
+    elif student and question and not log and remove == (points is None):
+        print_amended(amend.override(course, out, student, question, points, reason, by))
+    else:
+        raise click.UsageError("Give STUDENT and QUESTION, then POINTS or --remove; or use --log.")
+
+
+def print_amended(amended: "Amended") -> None:
+    from autograder.model.storage import show_points
+
+    standing = amended.standing
+    say(f"{label(standing.student.key, standing.student.name)}: {amended.entry.text}")
+    autograded, total = (show_points(n) or "unknown" for n in (standing.autograded, standing.total))
+    say(f"Now: autograded {autograded}, total {total}. {standing.lateness}".strip())
+    for need in standing.needs:
+        say(f"Still needs a person. {need}")
