@@ -1,5 +1,6 @@
 """What a download holds."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from autograder.intake.entries import Entry, read_uploads
@@ -21,3 +22,22 @@ class Download:
     kind: str  # such as "Canvas" or "plain folder"
     attempts: tuple[Attempt, ...]
     unmatched: tuple[tuple[str, str], ...] = ()  # paths that belong to nobody, and why
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Whose a file or folder at the top of a download is."""
+
+    receipt: Receipt
+    name: str | None  # what the student called it; empty for the LMS's folder, None for its receipt
+
+
+def gather(entries: Iterable[Entry], claims: Mapping[str, Claim]) -> tuple[Attempt, ...]:
+    files: dict[Receipt, list[Entry]] = {claim.receipt: [] for claim in claims.values()}
+    for entry in entries:
+        claim = claims.get(entry.top)
+        if claim and claim.name is not None and not entry.is_folder:
+            path = (claim.name + entry.path.removeprefix(entry.top)).lstrip("/")
+            files[claim.receipt].append(entry.at(path or entry.path))
+    attempts = (Attempt(receipt, tuple(own)) for receipt, own in files.items())
+    return tuple(sorted(attempts, key=lambda attempt: attempt.receipt.origin))

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.intake.attempt import Attempt, Download
-from autograder.intake.entries import ZIP_ERRORS, Entry, file_entry, folder_entries, zip_entries
+from autograder.intake.entries import READ_ERRORS, Entry, file_entry, folder_entries, zip_entries
+from autograder.intake.layouts import read_lms
 from autograder.intake.names import is_checkpoint, is_notebook, is_zip, stem
-from autograder.intake.plain import read_plain
+from autograder.intake.plain import read_plain, whole_download
 from autograder.model.course import PUBLIC_MANIFEST
 from autograder.model.submission import Receipt, Student
 
 __all__ = ["Attempt", "Download", "open_download"]
 
-_ONE_STUDENTS = {"__zip_filename__", PUBLIC_MANIFEST}  # otter's export; the handout's folder
+_ONE_STUDENTS = ("__zip_filename__", PUBLIC_MANIFEST)  # in otter's export; in the handout's folder
 
 
 @contextmanager
@@ -24,13 +25,13 @@ def open_download(path: Path, ignore: Collection[Path] = ()) -> Iterator[Downloa
     """`ignore` names what may lie among the submissions but is none, such as the roster."""
     with ExitStack() as stack:
         if path.is_dir():
-            download = read_plain(list(folder_entries(path, ignore)))
+            download = _folder(path, ignore, stack)
         elif not path.is_file():
             raise InputError(str(path), "There is no such file or folder.", "Check the path.")
         elif is_zip(path.name):
-            download = _zipped(path, stack.enter_context(_open_zip(path)))
+            download = _zipped(path, stack)
         else:
-            download = _single(path)
+            download = read_lms([file_entry(path)]) or _single(path)
         if not download.attempts:
             raise InputError(
                 str(path),
@@ -40,55 +41,83 @@ def open_download(path: Path, ignore: Collection[Path] = ()) -> Iterator[Downloa
         yield download
 
 
-def _open_zip(path: Path) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(path)
-    except ZIP_ERRORS as error:
-        raise InputError(
-            str(path), "This zip is damaged or cut short.", "Download it again."
-        ) from error
-
-
 def _single(path: Path) -> Download:
     entry = file_entry(path)
     receipt = Receipt((Student(stem(entry.path)),), entry.path)
     return Download("single file", (Attempt(receipt, (entry,)),))
 
 
-def _zipped(path: Path, archive: zipfile.ZipFile) -> Download:
+def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
+    entries = list(folder_entries(path, ignore))
+    if download := _lms_within(entries):
+        return download
+    download = read_plain(entries)
+    downloads = {
+        origin: reason
+        for attempt in download.attempts
+        if is_zip(origin := attempt.receipt.origin)
+        if (reason := _holds_a_download(attempt.entries[0]))
+    }
+    attempts = tuple(a for a in download.attempts if a.receipt.origin not in downloads)
+    if len(downloads) == 1 and not attempts:
+        inner = _zipped(path / next(iter(downloads)), stack)
+        return replace(inner, unmatched=inner.unmatched + download.unmatched)
+    return Download(download.kind, attempts, (*download.unmatched, *downloads.items()))
+
+
+def _holds_a_download(entry: Entry) -> str:
+    try:
+        with entry.open() as file, zipfile.ZipFile(file) as archive:
+            return whole_download(_lms_within(list(zip_entries(archive))))
+    except (*READ_ERRORS, InputError):
+        return ""  # reading the hand-in will name the cause
+
+
+def _zipped(path: Path, stack: ExitStack) -> Download:
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(path))
+    except READ_ERRORS as error:
+        problem = "This zip is damaged or cut short."
+        raise InputError(str(path), problem, "Download it again.") from error
     entries, outside = [], []
     for entry in zip_entries(archive):
-        if entry.refusal and entry.path.startswith(("/", "..")):
+        if entry.refusal and entry.top in ("", ".."):
             outside.append((entry.path, f"It {entry.refusal}, so it was not opened."))
         else:
             entries.append(entry)
-    wrapper = _wrapper(entries)
-    entries = _without(wrapper, entries)
+    download = _lms_within(entries)
+    if download is None:
+        wrapper = _wrappers(entries)[-1]
+        entries = _inside(wrapper, entries)
+        if _is_one_hand_in(entries) or {wrapper + n for n in _ONE_STUDENTS} & {*archive.namelist()}:
+            return read_lms([file_entry(path)]) or _single(path)
+        download = read_plain(entries)
+    return replace(download, unmatched=(*download.unmatched, *outside))
+
+
+def _is_one_hand_in(entries: list[Entry]) -> bool:
     works = [
         entry.path
         for entry in entries
         if (is_notebook(entry.path) or is_zip(entry.path)) and not is_checkpoint(entry.path)
     ]
-    marked = any(wrapper + name in archive.NameToInfo for name in _ONE_STUDENTS)
-    if marked or (len(works) == 1 and "/" not in works[0]):
-        return _single(path)
-    download = read_plain(entries)
-    return replace(download, unmatched=(*download.unmatched, *outside))
+    return len(works) == 1 and "/" not in works[0]
 
 
-def _wrapper(entries: list[Entry]) -> str:
-    """The folders that everything is in, such as `submissions/`."""
+def _lms_within(entries: list[Entry]) -> Download | None:
+    """An LMS's download may lie in a folder, and that in another."""
+    return next(filter(None, (read_lms(_inside(w, entries)) for w in _wrappers(entries))), None)
+
+
+def _wrappers(entries: list[Entry]) -> list[str]:
+    """The folders that everything is in, outermost first: "", then such as `submissions/`."""
     paths = [entry.path for entry in entries if not entry.is_folder]
     first, last = min(paths, default=""), max(paths, default="")
-    wrapper = first[: first.rfind("/") + 1]
-    while not last.startswith(wrapper):
-        wrapper = wrapper[: wrapper.rfind("/", 0, -1) + 1]
-    return wrapper
+    folders = [first[: end + 1] for end, letter in enumerate(first) if letter == "/"]
+    return ["", *filter(last.startswith, folders[:8])]
 
 
-def _without(wrapper: str, entries: list[Entry]) -> list[Entry]:
-    return [
-        entry.at(entry.path.removeprefix(wrapper))
-        for entry in entries
-        if not wrapper.startswith(entry.path)
-    ]
+def _inside(folder: str, entries: list[Entry]) -> list[Entry]:
+    if not folder:
+        return entries
+    return [e.at(e.path.removeprefix(folder)) for e in entries if not folder.startswith(e.path)]

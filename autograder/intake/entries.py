@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from autograder.intake.names import is_clutter, is_notebook, is_script, is_zip
 from autograder.intake.notebook import Unreadable
@@ -22,7 +23,16 @@ MAX_HAND_IN_FILES = 5_000
 MAX_NESTED_ZIPS = 4
 MAX_FOLDER_DEPTH = 32
 
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
+# All that zipfile raises for a damaged, encrypted or unusual archive.
+READ_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+    OSError,
+)
 _UTF8_NAMES = 0x800
 _CLIMBS = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
 _RESULTS = "gradebook.sqlite"
@@ -32,19 +42,32 @@ _RESULTS = "gradebook.sqlite"
 class Entry:
     path: str  # POSIX; ends with "/" for a folder, which is listed in case it is empty
     size: int = 0
-    read: Callable[[int], bytes] = bytes  # at most so many bytes
+    open: Callable[[], IO[bytes]] = io.BytesIO
     refusal: str = ""  # why the hand-in that holds it is not opened
 
     @property
     def is_folder(self) -> bool:
         return self.path.endswith("/")
 
+    @property
+    def top(self) -> str:
+        """The name of the file, or of the outermost folder that it is in."""
+        return self.path.partition("/")[0]
+
     def at(self, path: str) -> "Entry":
-        return Entry(path, self.size, self.read, self.refusal)
+        return Entry(path, self.size, self.open, self.refusal)
+
+    def start(self) -> str:
+        """Its first lines, or nothing when it cannot be read."""
+        try:
+            with self.open() as file:
+                return file.read(4096).decode("utf-8-sig", "replace")
+        except READ_ERRORS:
+            return ""
 
 
 def file_entry(path: Path) -> Entry:
-    return Entry(plain_name(path.name), path.stat().st_size, partial(_read_file, str(path)))
+    return Entry(plain_name(path.name), path.stat().st_size, partial(_open_file, path))
 
 
 def folder_entries(folder: Path, ignore: Collection[Path] = ()) -> Iterator[Entry]:
@@ -70,7 +93,7 @@ def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[Entry]:
             if item.is_dir(follow_symlinks=False):
                 yield from _walk(item.path, path + "/", ignore)
             elif item.is_file(follow_symlinks=False):
-                yield Entry(path, item.stat().st_size, partial(_read_file, item.path))
+                yield Entry(path, item.stat().st_size, partial(_open_file, item.path))
             elif not prefix or is_notebook(path) or is_script(path) or is_zip(path):
                 yield Entry(path, refusal="is a link or a device, not a file")
         except OSError as error:
@@ -91,7 +114,7 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         elif stat.S_ISLNK(info.external_attr >> 16):
             yield Entry(path.rstrip("/"), refusal="is a link, not a file")
         else:
-            yield Entry(path, info.file_size, partial(_read_member, archive, info))
+            yield Entry(path, info.file_size, partial(_open_member, archive, info))
 
 
 def plain_name(name: str) -> str:
@@ -99,16 +122,14 @@ def plain_name(name: str) -> str:
     return name if name.isascii() else unicodedata.normalize("NFC", decode(os.fsencode(name)).text)
 
 
-def _read_file(path: str, size: int) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(size)
+def _open_file(path: str | Path) -> IO[bytes]:
+    return open(path, "rb")
 
 
-def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
+def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise zipfile.BadZipFile("unusual compression")  # zipfile would expand it with no limit
-    with archive.open(info) as member:
-        return member.read(size)
+    return archive.open(info)
 
 
 def read_uploads(entries: Iterable[Entry]) -> tuple[Upload, ...]:
@@ -130,12 +151,13 @@ class _Budget:
 
     def read(self, entries: list[Entry], depth: int) -> Iterator[Upload]:
         self._charge(entries, depth)
-        for entry in entries:
+        for entry in sorted(entries, key=lambda entry: entry.path):
             if entry.is_folder:
                 continue
             try:
-                data = entry.read(entry.size)
-            except (*ZIP_ERRORS, OSError) as error:
+                with entry.open() as file:
+                    data = file.read(entry.size)
+            except READ_ERRORS as error:
                 raise Unreadable(
                     Status.DAMAGED,
                     f"{entry.path} cannot be read: it is damaged, locked or compressed in an "
@@ -151,7 +173,7 @@ class _Budget:
             with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
                 inside = [entry.at(f"{path}/{entry.path}") for entry in zip_entries(archive)]
                 return list(self.read(inside, depth + 1))
-        except ZIP_ERRORS:
+        except READ_ERRORS:
             return [upload]  # a good notebook beside it can still be graded
 
     def _charge(self, entries: list[Entry], depth: int) -> None:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.model.submission import Student
+
+Labels = Callable[[Student], Iterable[str]]
 
 GROUP = "group"
 _LMS_ID = re.compile(rf"(canvas|moodle|brightspace|{GROUP}):")
@@ -30,9 +32,10 @@ def match_roster(students: Iterable[Student], roster: Sequence[Student]) -> Matc
     listed = _groups(everyone.values(), roster)
     taken = {entry.key for entries in listed.values() for entry in entries}
     doubts: dict[str, str] = {}
+    numbers_listed = _numbers_are_listed(everyone.values(), roster)
     for labels in (_lms_ids, _exact_ids, _loose_ids, _names):
         waiting = [s for s in everyone.values() if s.key not in listed and s.key not in doubts]
-        for student, entries, rivals in _claims(waiting, roster, labels):
+        for student, entries, rivals in _claims(waiting, roster, labels, numbers_listed):
             if len(entries) > 1:
                 keys = ", ".join(entry.key for entry in entries[:5])
                 doubts[student.key] = f"Could be more than one student on the roster: {keys}."
@@ -65,10 +68,14 @@ def _groups(
     }
 
 
+def _numbers_are_listed(students: Collection[Student], roster: Sequence[Student]) -> bool:
+    """Whether the roster's ids are the LMS's own numbers. A few are equal by mere chance."""
+    ids = {label for entry in roster for label in _exact_ids(entry)}
+    return 2 * sum(student.key in ids for student in students) > len(students)
+
+
 def _claims(
-    students: Sequence[Student],
-    roster: Sequence[Student],
-    labels: Callable[[Student], Iterable[str]],
+    students: Sequence[Student], roster: Sequence[Student], labels: Labels, numbers_listed: bool
 ) -> Iterator[tuple[Student, list[Student], int]]:
     """Each student's possible entries, and how many students could be the first of them."""
     if not students:
@@ -77,31 +84,42 @@ def _claims(
     for entry in roster:
         for label in set(labels(entry)) - {""}:
             index[label].append(entry)
-    found, claims = [], defaultdict[str, int](int)
+    found, claims = [], Counter[str]()
     for student in students:
-        # A handful is enough to show that a label is shared.
-        entries = {e.key: e for label in labels(student) for e in index.get(label, [])[:20]}
-        possible = [
-            entry for _, entry in sorted(entries.items()) if _may_be(student, entry, labels)
-        ]
-        for entry in possible:
-            claims[entry.key] += 1
+        possible = {
+            entry.key: entry
+            for label in labels(student)
+            for entry in index.get(label, [])[:20]  # enough to show that a label is shared
+            if _may_be(student, entry, by_name=labels is _names)
+            if label != student.key or _same_number_same_person(student, entry, numbers_listed)
+        }
+        claims.update(possible.keys())
         if possible:
-            found.append((student, possible))
-    for student, possible in found:
-        yield student, possible, claims[possible[0].key]
+            found.append((student, list(possible.values())))
+    for student, entries in found:
+        yield student, entries, claims[entries[0].key]
 
 
-def _may_be(student: Student, entry: Student, labels: Callable[[Student], Iterable[str]]) -> bool:
+def _may_be(student: Student, entry: Student, *, by_name: bool) -> bool:
     ours, theirs = (dict(label.split(":", 1) for label in _lms_ids(s)) for s in (student, entry))
-    if shared := ours.keys() & theirs.keys():
-        return all(ours[lms] == theirs[lms] for lms in shared)
-    if labels is _names:
-        return not (student.email and entry.email)  # their addresses would have matched
-    if ours and student.name and entry.name:
-        # An internal number can be another person's student number.
-        return any(word in _squashed(student.name) for word in _words(entry.name) if len(word) > 1)
-    return True
+    shared = ours.keys() & theirs.keys()
+    if any(ours[lms] != theirs[lms] for lms in shared):
+        return False
+    if "moodle" in shared:  # the number may be a group's, or from another assignment
+        return _names_agree(student, entry, unknown=True)
+    return not (by_name and student.email and entry.email)  # their addresses would have matched
+
+
+def _same_number_same_person(student: Student, entry: Student, numbers_listed: bool) -> bool:
+    """An LMS's internal number can be another person's student number."""
+    return not _lms_ids(student) or _names_agree(student, entry, unknown=numbers_listed)
+
+
+def _names_agree(student: Student, entry: Student, *, unknown: bool) -> bool:
+    if not (student.name and entry.name):
+        return unknown
+    name, words = _squashed(student.name), _words(entry.name)
+    return name == "".join(words) or any(word in name for word in words if len(word) > 1)
 
 
 def _lms_ids(student: Student) -> list[str]:

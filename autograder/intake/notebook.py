@@ -86,14 +86,14 @@ def _read_irregular(data: bytes, name: str) -> tuple[Cell, ...]:
         if data.startswith(magic):
             raise _not_a_notebook(name, what)
     text = decode(data).text.lstrip("\ufeff")
-    start = text.lstrip(" \t\r\n\0")[:7]
+    start = text.lstrip(" \t\r\n\0")[:1]
     if not start:
         return ()
-    if start.startswith("{"):
-        return _read_json(text, name)
-    if start.startswith("<") and start != "<<<<<<<":
-        raise _not_a_notebook(name, "a web page")
     _check_conflict(text, name)
+    if start == "{":
+        return _read_json(text, name)
+    if start == "<":
+        raise _not_a_notebook(name, "a web page")
     if "\0" in text or not (name.lower().endswith(".py") or _PYTHON.search(text)):
         raise _not_a_notebook(name, "some other kind of file")
     _check_size(0, len(text), name)
@@ -105,7 +105,6 @@ def _read_json(text: str, name: str) -> tuple[Cell, ...]:
     try:
         return _cells(msgspec.convert(json.loads(text, strict=False), _Notebook), name)
     except (ValueError, RecursionError) as error:
-        _check_conflict(text, name)
         raise _damaged(name) from error
 
 

@@ -1,14 +1,17 @@
 """A plain folder: a student is the stem of a file or the name of a subfolder."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from autograder.intake.attempt import Attempt, Download
-from autograder.intake.entries import ZIP_ERRORS, Entry
+from autograder.intake.entries import Entry
+from autograder.intake.layouts import read_lms
 from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script, is_zip, stem
 from autograder.model.submission import Receipt, Student
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".heic")
+_WORK = re.compile(r'"cell_type"|"nbformat"|^def \w+\(|^# In\[', re.MULTILINE)
 
 
 def read_plain(entries: Sequence[Entry]) -> Download:
@@ -19,14 +22,14 @@ def read_plain(entries: Sequence[Entry]) -> Download:
             by_name[name + slash].append(entry.at(inside) if slash else entry)
 
     attempts, unmatched, keys = [], [], set()
-    for name in sorted(sorted(by_name), key=_claim):
+    for name in sorted(by_name, key=_precedence):
         files = [entry for entry in by_name[name] if entry.path and not entry.is_folder]
         key = name[:-1] if name.endswith("/") else stem(name)
-        if files and not any(map(_may_be_work, files)):
-            unmatched.append((name, "It is not a notebook and holds none, so it is no student's."))
-            continue
+        reason = _why_not_a_student(files)
         if key in keys and is_document(name) and not is_zip(name):
-            unmatched.append((name, f"It is not a notebook, and {key} has other work here."))
+            reason = f"It is not a notebook, and {key} has other work here."
+        if reason:
+            unmatched.append((name, reason))
             continue
         # Files with one stem may be two people's, so each keeps a row: the later by its full name.
         key = name if key in keys else key
@@ -35,10 +38,17 @@ def read_plain(entries: Sequence[Entry]) -> Download:
         keys.add(key)
         attempts.append(Attempt(Receipt((Student(key),), name), tuple(files)))
     attempts.sort(key=lambda attempt: attempt.receipt.origin)
-    return Download("plain folder", tuple(attempts), tuple(unmatched))
+    return Download("plain folder", tuple(attempts), tuple(sorted(unmatched)))
 
 
-def _claim(name: str) -> tuple[bool, ...]:
+def whole_download(download: Download | None) -> str:
+    """Why this is not one student's hand-in, if it is an LMS's download of several."""
+    if download is None or len({a.receipt.students for a in download.attempts}) < 2:
+        return ""
+    return f"It is a whole {download.kind} download. Grade it with a command of its own."
+
+
+def _precedence(name: str) -> tuple[object, ...]:
     """The order in which names get their stem as their key."""
     return (
         not name.endswith("/"),
@@ -46,17 +56,23 @@ def _claim(name: str) -> tuple[bool, ...]:
         not is_notebook(name),
         not is_zip(name),
         not is_script(name),
+        name,
     )
+
+
+def _why_not_a_student(files: list[Entry]) -> str:
+    if files and not any(map(_may_be_work, files)):
+        return "It is not a notebook and holds none, so it is no student's."
+    return whole_download(read_lms(files)) if len(files) > 1 else ""
 
 
 def _may_be_work(entry: Entry) -> bool:
     path = entry.path
-    if is_notebook(path) or is_script(path) or is_document(path) or entry.refusal:
-        return True
-    if path.lower().endswith(_PICTURES):
-        return True
-    try:
-        start = entry.read(4096)
-    except (*ZIP_ERRORS, OSError):
-        return True  # reading it again will name the cause
-    return b'"cell_type"' in start or b'"nbformat"' in start or b"\ndef " in b"\n" + start
+    return bool(
+        is_notebook(path)
+        or is_script(path)
+        or is_document(path)
+        or path.lower().endswith(_PICTURES)
+        or entry.refusal
+        or _WORK.search(entry.start())
+    )

@@ -30,7 +30,9 @@ _GROUPS = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
 HEADINGS = (*_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "section")
 
 _PARTICIPANT = re.compile(r"[^\W\d][^\d]*?(\d+)")  # "Participant 5231", in any language
+_BLACKBOARD_COLUMN = re.compile(r"\] ?\|\s*\d+\s*$")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _STAFF = ("instructor", "ta", "reader", "teacher", "grader", "observer")
 
 
@@ -48,11 +50,13 @@ def read_roster(path: Path) -> tuple[Student, ...]:
     table = read_table(path, HEADINGS)
     students: dict[str, Student] = {}
     for row, student in students_in(table):
-        if students.setdefault(student.key, student) != student:
+        first = students.setdefault(student.key, student)
+        # A student in two sections has two rows. Two rows with only a name may be two people.
+        if first is not student and (first != student or not (student.ids or student.email)):
             raise InputError(
                 f"{table.where}, line {row.line}",
-                f"Two different students are both {student.key}.",
-                "Give each an id or an email address of their own.",
+                f"An earlier row is also {student.key}.",
+                "Remove one, or give each an id or an email address of their own.",
             )
     if not students:
         raise InputError(table.where, "It lists no students.", "Check that it is the class list.")
@@ -68,13 +72,19 @@ def students_in(table: Table) -> Iterator[tuple[Row, Student]]:
             continue
         name = " ".join(" ".join(map(row.get, columns.name)).split())
         ids = [row.get(column).removeprefix("#") for column in columns.ids]
+        if rounded := next(filter(_ROUNDED.fullmatch, ids), ""):
+            raise InputError(
+                f"{table.where}, line {row.line}",
+                f"A spreadsheet has rounded this id to {rounded}.",
+                "Use the file as it was downloaded, or format the column as text.",
+            )
         email, key = row.get(columns.email), row.get(columns.own)
         if columns.lms:
             if not key or heading(name) in ("studenttest", "teststudent"):
                 continue  # Canvas's rows of points and posting, and its stand-in student
             key = re.sub(r"^\D+", "", key)
             ids.append(lms_id(columns.lms, key))
-        elif columns.own == columns.email:
+        elif key == email:
             key = key.lower()
         if row.get(columns.group):
             ids.append(lms_id(GROUP, row.get(columns.group)))
@@ -99,6 +109,11 @@ def _columns(table: Table) -> _Columns:
         named = name or ((1,) if email == 2 else ())
         group = table.column(*_GROUPS)
         return _Columns("moodle", 0, tuple(c for c in ids if c != 0), email, named, group)
+    if any(_BLACKBOARD_COLUMN.search(cell) for cell in table.header[4:]):
+        username = table.column("username")
+        if username is None:  # translated, but always in this order
+            return _Columns("", 2, (2, 3), email, (1, 0))
+        return _Columns("", username, ids, email, name)
     if table.column("sid") is not None and email is not None:
         return _Columns("", email, ids, email, name)  # Gradescope
     if table.column("student") is not None and table.column("name") is not None:

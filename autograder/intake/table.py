@@ -91,6 +91,13 @@ def read_table(path: Path, headings: Iterable[str] = ()) -> Table:
     if not rows:
         raise InputError(str(path), "The file is empty.", "Check that it was saved.")
     header = rows[0].cells
+    for row in rows:
+        if any(cell.strip() for cell in row.cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {row.line}",
+                "This row has more cells than the header, so its columns may have shifted.",
+                f"Put quotation marks around any cell that holds {separator!r}.",
+            )
     return Table(
         where=str(path),
         header=header,
@@ -123,7 +130,12 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _rows(text: str, separator: str, where: str) -> Iterable[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=f'{separator} "' in text,
+        strict=True,
+    )
     line = 1
     try:
         for cells in reader:
