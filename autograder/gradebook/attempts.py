@@ -55,19 +55,26 @@ def on_arrival(arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int)
     """
     found = [next((k for k in reversed(known) if _is_same(k, a)), None) for a in arrivals]
     gone = [attempt for attempt in known if attempt not in found and not attempt.by]
+    # A file that comes by email still gets its feedback back through the LMS.
+    returns = next(filter(None, (k.receipt.feedback_name for k in reversed(known))), "")
     attempts = []
     for arrived, old in zip(arrivals, found, strict=True):
         if old is None:
-            attempts.append(replace(arrived, turn=turn))
-            continue
-        put_back = any(other.turn > old.turn and _replaces(arrived, other) for other in gone)
-        receipt = old.receipt if old.receipt.time and not arrived.receipt.time else arrived.receipt
-        attempts.append(
-            replace(
-                old, receipt=receipt, source=arrived.source, turn=turn if put_back else old.turn
+            receipt = replace(
+                arrived.receipt, feedback_name=arrived.receipt.feedback_name or returns
             )
-        )
+            attempts.append(replace(arrived, receipt=receipt, turn=turn))
+            continue
+        if any(other.turn > old.turn and _replaces(arrived, other) for other in gone):
+            old = replace(old, turn=turn)
+        receipt = max(arrived.receipt, old.receipt, key=_detail)
+        attempts.append(replace(old, receipt=receipt, source=arrived.source))
     return attempts
+
+
+def _detail(receipt: Receipt) -> tuple[bool, bool]:
+    """A loose copy of a file says less about it than the LMS's download did."""
+    return bool(receipt.time), bool(receipt.feedback_name)
 
 
 def _is_same(known: Attempt, arrived: Attempt) -> bool:

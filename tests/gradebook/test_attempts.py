@@ -1,5 +1,6 @@
 """Which attempt counts, and when it is judged."""
 
+from dataclasses import replace
 from datetime import timedelta
 from fractions import Fraction
 from itertools import permutations
@@ -139,6 +140,16 @@ def test_the_same_file_without_its_time_stays_late(office):
     office.run(attempt("ada", notebook()), source="copy")
 
     assert office.standing("ada").late_share == Fraction(1, 10)
+
+
+def test_a_loose_file_keeps_what_the_lms_said(office):
+    first = attempt("ada", notebook(1), late=True)
+    office.run(replace(first, receipt=replace(first.receipt, feedback_name="ada_1/feedback.html")))
+
+    office.run(attempt("ada", notebook(1)), source="copy")
+    assert office.standing("ada").receipt.flagged_late
+    office.run(attempt("ada", notebook(4)), source="mail")
+    assert office.standing("ada").receipt.feedback_name == "ada_1/feedback.html"
 
 
 def test_two_hand_ins_at_one_time_are_left_to_a_person(office):
