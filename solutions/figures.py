@@ -30,7 +30,8 @@ def show_messages(heading, messages, probabilities=None):
     print(heading)
     for row, message in enumerate(messages):
         score = "" if probabilities is None else f"P(aid) = {probabilities[row]:.2f}  "
-        print(f"  {score}[{message.genre}] {textwrap.shorten(message.text, 150)}")
+        line = f"- {score}[{message.genre}] {message.text}"
+        print(textwrap.fill(line, 100, subsequent_indent="    ", max_lines=3))
     print()
 
 
