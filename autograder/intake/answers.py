@@ -35,6 +35,13 @@ class Place(StrEnum):
     LOST = "lost"  # the prompt is not in the notebook
 
 
+DOUBTS = {  # what the marker is told in place of an answer
+    Place.UNTOUCHED: "The question is exactly as it was handed out.",
+    Place.EMPTY: "Nothing is under the prompt. The answer may be elsewhere in the notebook.",
+    Place.LOST: "The prompt was not found. Look for the answer in the whole notebook.",
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     place: Place
@@ -54,7 +61,7 @@ class _Part:
     """A written question as handed out."""
 
     question: WrittenQuestion
-    lines: frozenset[str]
+    prompt: tuple[str, ...]
     placeholders: frozenset[str]
 
 
@@ -174,7 +181,8 @@ _index = lru_cache(maxsize=4)(_Handout)
 def _part(cells: Sequence[HandoutCell], question: WrittenQuestion) -> _Part:
     own = cells[question.first_cell : question.end_cell]
     placeholders = _keys(given for given in own if given.role is Role.ANSWER)
-    return _Part(question, frozenset(_keys(own)) - {""}, frozenset(placeholders) - {""})
+    prompt = _keys(given for given in own if given.role is not Role.ANSWER)
+    return _Part(question, tuple(filter(None, prompt)), frozenset(placeholders) - {""})
 
 
 def _stretches(
@@ -216,23 +224,23 @@ def _answer(part: _Part, lines: Sequence[_Line] | None, elsewhere: str) -> Answe
 
 
 def _added(part: _Part, lines: Iterable[_Line]) -> Iterator[_Line]:
-    writing = False
-    for line in lines:
-        key = _key(line.text)
-        if _SEPARATOR.fullmatch(key):
-            continue
-        # Amid the student's text, a `$$` or a fence is theirs even if the prompt has one too.
-        if key in part.lines and (not writing or key in part.placeholders or _WORD.search(key)):
-            writing = False
-            continue
-        writing = writing or bool(key)
-        yield _without_prompt(part, line)
+    for _, group in groupby(lines, key=lambda line: line.cell):
+        cell = [(line, _key(line.text)) for line in group]
+        # A `$$` or a fence is the prompt's only in a cell that has some of the prompt's words.
+        is_prompt = any(key in part.prompt and _WORD.search(key) for _, key in cell)
+        given = Counter(part.prompt if is_prompt else ())
+        for line, key in cell:
+            if given[key]:
+                given[key] -= 1
+            elif key not in part.placeholders and not _SEPARATOR.fullmatch(key):
+                yield _without_prompt(part, line)
 
 
 def _without_prompt(part: _Part, line: _Line) -> _Line:
     """Keep only what was typed on the end of a line of the prompt or placeholder."""
     key = _key(line.text)
-    given = max((own for own in part.lines if key.startswith(own)), key=len, default="")
+    starts = (own for own in (*part.prompt, *part.placeholders) if key.startswith(own))
+    given = max(starts, key=len, default="")
     if len(given) < SHORTEST_LANDMARK or (line.is_code and not _COMMENT.match(line.text)):
         return line
     rest = line.text.partition(given)[2].lstrip("*_").lstrip()
@@ -245,7 +253,7 @@ def _markdown(lines: Iterable[_Line]) -> str:
 
 
 def _block(lines: Sequence[_Line]) -> str:
-    """One cell's additions. Comments are prose; code is set apart, by indenting it."""
+    """One cell's additions. Comments are prose; code is fenced."""
     texts = [line.text.rstrip() for line in lines]
     if not any(map(_key, texts)):
         return ""
@@ -253,7 +261,8 @@ def _block(lines: Sequence[_Line]) -> str:
         return "\n".join(texts).strip()
     if all(_COMMENT.match(text) for text in texts if text):
         return "\n".join(_COMMENT.sub("", text) for text in texts).strip()
-    code = "\n".join(texts).strip()
+    code = "\n".join(texts).strip("\n")
     if code.startswith(('"""', "'''")) and code.endswith(code[:3]):
         return code[3:-3].strip()
-    return "\n".join(f"    {text}" for text in code.split("\n"))
+    fence = "``" + max(re.findall("`+", code), key=len, default="`")
+    return f"{fence}\n{code}\n{fence}"
