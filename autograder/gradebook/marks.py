@@ -150,7 +150,7 @@ def worth(
         items = {item.key: item.points for item in question.rubric}
         if not items.keys() >= set(keys):
             return None
-        points = sum((items[key] for key in keys), Fraction(0))
+        points = sum((items[key] for key in set(keys)), Fraction(0))
     return points if 0 <= points <= question.points else None
 
 

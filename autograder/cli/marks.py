@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from autograder.cli import course_option, out_option
+from autograder.cli.override import by_option
+
+sheet_argument = click.argument("sheet", type=click.Path(dir_okay=False, path_type=Path))
+
+
+@click.group("marks")
+def command() -> None:
+    """Mark written answers in a spreadsheet."""
+
+
+@command.command("export")
+@sheet_argument
+@course_option
+@out_option
+def export(sheet: Path, course: Path, out: Path | None) -> None:
+    """Write every written answer and its mark to SHEET, a new CSV file."""
+    from autograder.jobs.marks import export_marks
+
+    click.echo(f"Answers written to {sheet}: {export_marks(course, out, sheet):,}.")
+    click.echo("Fill in `points` and `comment`, then run `triage marks import` on the file.")
+
+
+@command.command("import")
+@sheet_argument
+@by_option
+@course_option
+@out_option
+def import_(sheet: Path, by: str, course: Path, out: Path | None) -> None:
+    """Save the marks that were edited in SHEET: all of them, or none."""
+    from autograder.jobs.marks import import_marks
+
+    imported = import_marks(course, out, sheet, by)
+    click.echo(f"Marks saved: {imported.saved:,}. Answers still to mark: {imported.unmarked:,}.")
+    click.echo("grades.csv, the feedback and the report are up to date.")
