@@ -20,6 +20,7 @@ _LOOKS_LIKE_WORK = re.compile(rb'"cell_type"|"nbformat"|^def \w+\(', re.MULTILIN
 class _Candidate:
     path: str
     cells: tuple[Cell, ...]
+    script: bool
 
     @property
     def content(self) -> tuple[tuple[CellKind, str], ...]:
@@ -74,9 +75,12 @@ def _read(
         except Unreadable as problem:
             problems[upload.path] = problem
             continue
-        if is_script(upload.path):
+        script = is_script(upload.path) or not (
+            is_notebook(upload.path) or b'"cells"' in upload.data
+        )
+        if script:
             cells = split_at(cells, (each.cell.source for each in course.handout))
-        readable.append(_Candidate(upload.path, cells))
+        readable.append(_Candidate(upload.path, cells, script))
     return readable, problems
 
 
@@ -149,7 +153,7 @@ def _efforts(ours: list[_Candidate], course: Course) -> dict[str, Effort]:
 
 def _best(candidates: list[_Candidate], efforts: dict[str, Effort]) -> list[_Candidate]:
     def rank(each: _Candidate) -> tuple[bool, bool, Effort]:
-        return efforts[each.path] is Effort.ANSWERED, not is_script(each.path), efforts[each.path]
+        return efforts[each.path] is Effort.ANSWERED, not each.script, efforts[each.path]
 
     top = max(map(rank, candidates))
     return [each for each in candidates if rank(each) == top]

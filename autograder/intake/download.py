@@ -8,9 +8,17 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.intake.attempt import Attempt, Download
-from autograder.intake.entries import READ_ERRORS, Entry, file_entry, folder_entries, zip_entries
+from autograder.intake.entries import (
+    READ_ERRORS,
+    Entry,
+    file_entry,
+    folder_entries,
+    open_hand_in,
+    zip_entries,
+)
 from autograder.intake.layouts import read_lms
 from autograder.intake.names import is_checkpoint, is_notebook, is_zip, stem
+from autograder.intake.notebook import Unreadable
 from autograder.intake.plain import read_plain, whole_download
 from autograder.model.course import PUBLIC_MANIFEST
 from autograder.model.submission import Receipt, Student
@@ -67,9 +75,9 @@ def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
 
 def _holds_a_download(entry: Entry) -> str:
     try:
-        with entry.open() as file, zipfile.ZipFile(file) as archive:
+        with entry.open() as file, open_hand_in(file) as archive:
             return whole_download(_lms_within(list(zip_entries(archive))))
-    except (*READ_ERRORS, InputError):
+    except (*READ_ERRORS, InputError, Unreadable):
         return ""  # reading the hand-in will name the cause
 
 

@@ -33,6 +33,8 @@ READ_ERRORS = (
     OverflowError,
     OSError,
 )
+_MAX_LISTED = 100_000  # files in a zip, with the clutter that is never read
+_INDEX_RECORD, _INDEX_RECORD_BYTES = b"PK\x01\x02", 46
 _UTF8_NAMES = 0x800
 _CLIMBS = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
 _RESULTS = "gradebook.sqlite"
@@ -98,6 +100,16 @@ def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[Entry]:
                 yield Entry(path, refusal="is a link or a device, not a file")
         except OSError as error:
             yield Entry(path, refusal=f"cannot be read ({error.strerror})")
+
+
+def open_hand_in(file: IO[bytes]) -> zipfile.ZipFile:
+    """A student's zip. Its index is counted first, as zipfile would build one of any length."""
+    if file.seek(0, os.SEEK_END) > _MAX_LISTED * _INDEX_RECORD_BYTES:
+        file.seek(0)
+        blocks = iter(partial(file.read, 2**20), b"")
+        if sum(block.count(_INDEX_RECORD) for block in blocks) > _MAX_LISTED:
+            raise _too_large()
+    return zipfile.ZipFile(file)
 
 
 def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -170,7 +182,7 @@ class _Budget:
         if not (upload.data.startswith(b"PK") and (is_zip(path) or is_notebook(path))):
             return [upload]
         try:
-            with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
+            with open_hand_in(io.BytesIO(upload.data)) as archive:
                 inside = [entry.at(f"{path}/{entry.path}") for entry in zip_entries(archive)]
                 return list(self.read(inside, depth + 1))
         except READ_ERRORS:
@@ -191,9 +203,13 @@ class _Budget:
             or self.files > MAX_HAND_IN_FILES
             or depth > MAX_NESTED_ZIPS
         ):
-            raise Unreadable(
-                Status.TOO_LARGE,
-                f"Unpacked, the hand-in is past the limit of {MAX_HAND_IN_MB} MB, "
-                f"{MAX_HAND_IN_FILES:,} files or {MAX_NESTED_ZIPS} zips inside each other. "
-                "Clear the notebook's outputs and hand it in alone.",
-            )
+            raise _too_large()
+
+
+def _too_large() -> Unreadable:
+    return Unreadable(
+        Status.TOO_LARGE,
+        f"Unpacked, the hand-in is past the limit of {MAX_HAND_IN_MB} MB, "
+        f"{MAX_HAND_IN_FILES:,} files or {MAX_NESTED_ZIPS} zips inside each other. "
+        "Clear the notebook's outputs and hand it in alone.",
+    )

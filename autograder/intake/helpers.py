@@ -30,7 +30,7 @@ def helper_files(
         for upload in uploads
         if upload.path != chosen and _may_help(upload.path)
         if (place := _place(PurePosixPath(upload.path), folder))
-        if not is_course_file(str(place), course)
+        if not is_course_file(str(place), course) or _is_own_module(place, course)
     ]
     if not placed:
         return {}, ()
@@ -54,6 +54,11 @@ def helper_files(
         f"The notebook ran without {left_out[0]}{others}: it may bring {MAX_HELPERS} files of "
         f"its own, {MAX_HELPERS_MB} MB in all.",
     )
+
+
+def _is_own_module(place: PurePosixPath, course: Course) -> bool:
+    """`mine/util.py` is not the handout's `util.py`."""
+    return place.suffix == ".py" and place.name in course.files and len(place.parts) == 2
 
 
 def _may_help(path: str) -> bool:

@@ -6,7 +6,9 @@ _CHECKPOINTS = ".ipynb_checkpoints"
 # What tools leave behind. otter's log is a pickle, so it must never reach anything that loads it.
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX|__pycache__|__zip_filename__|node_modules|site-packages|venv|Thumbs\.db"
-    r"|desktop\.ini|\.(?!ipynb_checkpoints(/|$)|ipynb$|\.(/|$))[^/]+|~\$[^/]*)(/|$)"
+    r"|desktop\.ini|(\._|\.~|~\$)[^/]*"
+    # Hidden files, but not a notebook, nor the folder of someone whose first name is a full stop.
+    r"|\.(?!ipynb_checkpoints(/|$)|[^/]*ipynb$|\.(/|$))[^/ ]+)(/|$)"
     r"|\.(pyc|otter)$|:Zone\.Identifier$",
     re.IGNORECASE,
 )

@@ -13,8 +13,9 @@ from autograder.model.submission import Student
 __all__ = ["Matching", "match_roster", "read_roster"]
 
 # Each list is in order of preference.
+_USERNAMES = ("username", "user", "login", "login id", "sis login id", "netid")
 _IDS = (
-    *("username", "user", "login", "login id", "sis login id", "netid", "user id", "student id"),
+    *(*_USERNAMES, "user id", "student id"),
     *("sid", "id", "sis user id", "id number", "student number", "orgdefinedid", "identifier"),
     *("integration id", "key", "matrikelnummer", "benutzername", "nom d'utilisateur"),
     "nombre de usuario",
@@ -29,8 +30,8 @@ _LAST_NAMES = (
 _GROUPS = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
 HEADINGS = (*_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "section")
 
-_PARTICIPANT = re.compile(r"[^\W\d][^\d]*?(\d+)")  # "Participant 5231", in any language
-_BLACKBOARD_COLUMN = re.compile(r"\] ?\|\s*\d+\s*$")
+_PARTICIPANT = re.compile(r"([^\W\d]\D*)\d+")  # "Participant 5231", in any language
+_STUDENT_NUMBER_PREFIX = re.compile(r"([A-Za-z]{1,4}|[a-z]+|[A-Z]+)[_-]?")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _STAFF = ("instructor", "ta", "reader", "teacher", "grader", "observer")
@@ -68,28 +69,37 @@ def students_in(table: Table) -> Iterator[tuple[Row, Student]]:
     columns = _columns(table)
     role = table.column("role")
     for row in table.rows:
-        if heading(row.get(role)) in _STAFF:
-            continue
-        name = " ".join(" ".join(map(row.get, columns.name)).split())
-        ids = [row.get(column).removeprefix("#") for column in columns.ids]
-        if rounded := next(filter(_ROUNDED.fullmatch, ids), ""):
-            raise InputError(
-                f"{table.where}, line {row.line}",
-                f"A spreadsheet has rounded this id to {rounded}.",
-                "Use the file as it was downloaded, or format the column as text.",
-            )
-        email, key = row.get(columns.email), row.get(columns.own)
-        if columns.lms:
-            if not key or heading(name) in ("studenttest", "teststudent"):
-                continue  # Canvas's rows of points and posting, and its stand-in student
-            key = re.sub(r"^\D+", "", key)
-            ids.append(lms_id(columns.lms, key))
-        elif key == email:
-            key = key.lower()
-        if row.get(columns.group):
-            ids.append(lms_id(GROUP, row.get(columns.group)))
-        if key := key or next(filter(None, [*ids, email, name]), ""):
-            yield row, Student(key, name, email, tuple(dict.fromkeys(filter(None, ids))))
+        if heading(row.get(role)) not in _STAFF and (student := _student(table, row, columns)):
+            yield row, student
+
+
+def _student(table: Table, row: Row, columns: _Columns) -> Student | None:
+    name = " ".join(" ".join(map(row.get, columns.name)).split())
+    ids = [_id(table, row, column) for column in columns.ids]
+    email, key = row.get(columns.email), _id(table, row, columns.own)
+    if columns.lms:
+        key = key[len(key.rstrip("0123456789")) :]
+        if not key or heading(name) in ("studenttest", "teststudent"):
+            return None  # Canvas's rows of points and posting, and its stand-in student
+        ids.append(lms_id(columns.lms, key))
+    elif key == email:
+        key = key.lower()
+    key = key or next(filter(None, [*ids, email, name]), "")
+    if group := row.get(columns.group):
+        ids.append(lms_id(GROUP, group))
+    ids = list(dict.fromkeys(filter(None, ids)))
+    return Student(key, name, email, tuple(ids)) if heading(key) else None
+
+
+def _id(table: Table, row: Row, column: int | None) -> str:
+    text = row.get(column).removeprefix("#")  # Brightspace marks its ids so
+    if _ROUNDED.fullmatch(text):
+        raise InputError(
+            f"{table.where}, line {row.line}",
+            f"A spreadsheet has rounded this id to {text}.",
+            "Use the file as it was downloaded, or format the column as text.",
+        )
+    return re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
 def _columns(table: Table) -> _Columns:
@@ -108,8 +118,9 @@ def _columns(table: Table) -> _Columns:
     if is_moodle(table):
         named = name or ((1,) if email == 2 else ())
         group = table.column(*_GROUPS)
-        return _Columns("moodle", 0, tuple(c for c in ids if c != 0), email, named, group)
-    if any(_BLACKBOARD_COLUMN.search(cell) for cell in table.header[4:]):
+        own = table.column("identifier") or 0
+        return _Columns("moodle", own, ids, email, named, group)
+    if is_blackboard(table) and len(table.header) > 4:
         username = table.column("username")
         if username is None:  # translated, but always in this order
             return _Columns("", 2, (2, 3), email, (1, 0))
@@ -128,21 +139,27 @@ def _columns(table: Table) -> _Columns:
 
 
 def is_canvas(table: Table) -> bool:
-    headings = [heading(cell) for cell in table.header if cell.strip()]
-    start = headings[:2] == ["student", "id"] or headings[:3] == ["lastname", "firstname", "id"]
-    return start and "section" in headings
+    return None not in (table.column("id"), table.column("section")) and (
+        table.column("sis login id") is not None
+        or any(re.search(r" \(\d+\)\s*$", cell) for cell in table.header)
+    )
+
+
+def is_blackboard(table: Table) -> bool:
+    return any(re.search(r"\] ?\|\s*\d+\s*$", cell) for cell in table.header)
 
 
 def is_moodle(table: Table) -> bool:
-    """A grading worksheet. Its headings are translated, so it is known by its first column."""
-    first = table.header[0]
-    if heading(first) != "identifier" and (len(table.header) < 6 or table.column(*_IDS[:4]) == 0):
+    """A grading worksheet. Its headings are translated, so it is known by its participants."""
+    column = table.column("identifier")
+    if column is None and (len(table.header) < 6 or table.column(*_USERNAMES) == 0):
         return False
-    prefixes = {re.sub(r"\d+$", "", row.get(0)) for row in table.rows}
+    found = (_PARTICIPANT.fullmatch(row.get(column or 0)) for row in table.rows)
+    words = [each[1] for each in found if each]
     return (
-        len(prefixes) == 1
-        and all(_PARTICIPANT.fullmatch(row.get(0)) for row in table.rows)
-        and not re.fullmatch(r"[A-Za-z]{1,4}", prefixes.pop())  # a student number such as s1234
+        len(set(words)) == 1
+        and 2 * len(words) > len(table.rows)
+        and not _STUDENT_NUMBER_PREFIX.fullmatch(words[0])
     )
 
 

@@ -71,8 +71,18 @@ def test_another_assignment_gets_no_score(data):
         {"cut.ipynb": SOLVED[:99]},
         {"hw.pdf": b"%PDF-1.4"},
         {"hw.py": SCRIPT},
+        {"notes.md": SCRIPT},
     ],
-    ids=["blank", "blank but a name", "copy", "other homework", "damaged", "PDF", "export"],
+    ids=[
+        "blank",
+        "blank but a name",
+        "copy",
+        "other homework",
+        "damaged",
+        "PDF",
+        "export",
+        "notes",
+    ],
 )
 def test_the_work_is_chosen_and_the_choice_is_shown(beside):
     submission = chosen_from({**beside, "my work.ipynb": SOLVED})
@@ -138,7 +148,7 @@ def test_a_hand_in_with_no_files_is_empty():
 
 
 def test_helpers_come_along_but_the_courses_own_files_and_otters_log_do_not():
-    helpers = {"mine.py": b"N = 2", "lib/__init__.py": b"", "data/words.txt": b"flood"}
+    helpers = {"mine.py": b"N = 2", "lib/util.py": b"", "data/words.txt": b"flood"}
     others = ("util.py", "data/train.csv", "tests/double.py", ".OTTER_LOG", "hw.otter")
     files = {"hw.ipynb": SOLVED, **helpers, **dict.fromkeys(others, b"changed")}
 

@@ -36,13 +36,14 @@ def test_a_student_is_a_stem_or_a_subfolder(tmp_path):
         "ed.v2/deep/hw.ipynb": SOLVED,
         "fay.zip": OTTER_ZIP,
         "gus.json": SOLVED,
+        ". Hal/.hw.ipynb": SOLVED,
     }
 
     download, found = taken_in(folder_of(tmp_path, files))
 
     assert download.kind == "plain folder"
     assert problems(found) == dict.fromkeys(
-        ["ada.quill", "bo (1)", "cy", "di", "ed.v2", "fay", "gus"]
+        ["ada.quill", "bo (1)", "cy", "di", "ed.v2", "fay", "gus", ". Hal"]
     )
 
 
@@ -154,6 +155,7 @@ BAD_ARCHIVES = {
     "link": (zipped({link("hw.ipynb"): "../bo.ipynb"}), Status.UNSAFE_ARCHIVE),
     "expands": (zipped({"a.txt": bytes(600_000), "b.txt": bytes(600_000)}), Status.TOO_LARGE),
     "many files": (zipped({str(n): "" for n in range(51)}), Status.TOO_LARGE),
+    "a huge index": (b"PK\x03\x04" + (b"PK\x01\x02" + bytes(42)) * 201, Status.TOO_LARGE),
     "nested": (nested(entries.MAX_NESTED_ZIPS + 1), Status.TOO_LARGE),
     "cut short": (OTTER_ZIP[:200], Status.DAMAGED),
     "corrupt": (OTTER_ZIP[:60] + bytes(20) + OTTER_ZIP[80:], Status.DAMAGED),
@@ -165,6 +167,7 @@ BAD_ARCHIVES = {
 def test_a_bad_archive_is_refused_and_the_rest_go_on(tmp_path, monkeypatch, form):
     monkeypatch.setattr(entries, "MAX_HAND_IN_MB", 1)
     monkeypatch.setattr(entries, "MAX_HAND_IN_FILES", 50)
+    monkeypatch.setattr(entries, "_MAX_LISTED", 200)
     data, status = BAD_ARCHIVES[form]
     files = {"ada.zip": data, "bo.zip": nested(entries.MAX_NESTED_ZIPS)}
 

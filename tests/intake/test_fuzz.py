@@ -9,7 +9,7 @@ import warnings
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import InputError
@@ -120,6 +120,7 @@ def test_damaged_gradescope_metadata_is_read_or_refused(scratch, metadata):
 
 @fuzz
 @given(st.sets(names, min_size=1, max_size=5))
+@example({"1-2 - A B - Mar 4, 2031 105 PM - ada", "1-2 - A B - Mar 4, 2031 105 PM"})
 def test_any_names_are_read_or_refused(scratch, paths):
     take_in(scratch, samples.zipped(dict.fromkeys(sorted(paths), samples.SOLVED)))
 

@@ -74,6 +74,7 @@ def test_an_lmss_export_lists_only_students_under_their_downloads_keys(roster, k
         ("id,name\n", "no students"),
         ("ada,ada@example.edu\nbo,bo@example.edu\n", "header row"),
         ("id,name\n1,Ada\n1,Bo\n", "line 3"),
+        ("id,name\n1,Quill, Ada\n", "line 2.*more cells"),
         ("name\nSam Li\nSam Li\n", "line 3"),
         ('id,name\n1,"Ada\n2,Bo\n', "line 2.*quotation"),
         ("id,name\n1.23457E+11,Ada\n", "line 2.*rounded"),
@@ -83,6 +84,18 @@ def test_an_lmss_export_lists_only_students_under_their_downloads_keys(roster, k
 def test_a_roster_that_cannot_be_trusted_names_the_cause(roster, content, problem):
     with pytest.raises(InputError, match=problem):
         roster(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "key"),
+    [
+        ("Student,ID,Section\nAda Quill,s123,A\n", "s123"),
+        ("id,name,email,a,b,c\nstudent1,Ada Quill,,,,\n", "student1"),
+        ("id,name\n4711.0,Ada Quill\n", "4711"),
+    ],
+)
+def test_a_plain_roster_keeps_its_ids_even_when_it_resembles_an_lmss(roster, content, key):
+    assert roster(content) == (Student(key, "Ada Quill", "", (key,)),)
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@SUM(A1)", "Ada", "'t Hooft"])

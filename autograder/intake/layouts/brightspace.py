@@ -18,12 +18,13 @@ _DATES = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d")
 
 
 def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+    receipts: dict[str, Receipt] = {}
     claimed = {}
-    for found in filter(None, map(_NAME.fullmatch, {entry.top for entry in entries})):
+    for found in filter(None, map(_NAME.fullmatch, sorted({entry.top for entry in entries}))):
         feedback = found["stem"] + (" - " if found["file"] else "/") + "feedback.html"
         student = _student(found["user"], found["who"])
         receipt = Receipt((student,), found["stem"], _time(found["time"]), feedback_name=feedback)
-        claimed[found[0]] = Claim(receipt, found["file"] or "")
+        claimed[found[0]] = Claim(receipts.setdefault(found["stem"], receipt), found["file"] or "")
     return claimed
 
 
