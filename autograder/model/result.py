@@ -99,6 +99,7 @@ class Result:
     questions: tuple[QuestionResult, ...] = ()
     notes: tuple[Note, ...] = ()
     staff_failure: str = ""
+    staff_needs: tuple[str, ...] = ()  # why a person should look at a score that does stand
 
     @property
     def earned(self) -> Fraction | None:

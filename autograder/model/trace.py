@@ -17,3 +17,4 @@ class Output:
 class Trace:
     outputs: tuple[Output, ...]
     failed_at: str = ""  # where in the test it failed; empty when it passed
+    inexact: tuple[str, ...] = ()  # types that could not cross the boundary whole

@@ -9,7 +9,8 @@ import socket
 import sys
 import warnings
 from contextlib import suppress
-from importlib import import_module
+from importlib import import_module, invalidate_caches
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
@@ -129,6 +130,13 @@ class Guest:
         with suppress(Exception):
             exec(source, reference)
             self.namespace.update({name: reference[name] for name in names})
+
+    def place(self, name: str, content: bytes) -> None:
+        with suppress(OSError):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).unlink(missing_ok=True)
+            Path(name).write_bytes(content)
+        invalidate_caches()
 
     def case(self, source: str, name: str) -> list[Any] | None:
         try:

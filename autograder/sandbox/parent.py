@@ -5,6 +5,7 @@ It forks one sandbox at a time. If the judge dies, it ends that sandbox and remo
 
 import gc
 import os
+import resource
 import signal
 import socket
 import sys
@@ -28,6 +29,7 @@ def main() -> None:
     os.dup2(nothing, 0)
     try:
         adopt_orphans()
+        resource.setrlimit(resource.RLIMIT_DATA, resource.getrlimit(resource.RLIMIT_DATA)[1:] * 2)
         guest = Guest([*settings.imports], settings.public)
         confinement = Confinement(
             settings.mode,

@@ -8,7 +8,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 _IDLE_MAGICS = frozenset(
-    "matplotlib gui pip conda mamba micromamba uv pinfo pinfo2 psearch timeit debug pdb".split()
+    """
+    matplotlib gui pip conda mamba micromamba uv pinfo pinfo2 psearch timeit debug pdb
+""".split()
 )
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.*\b(install|update)\b|\bwget\b")
 

@@ -8,29 +8,27 @@ import tempfile
 import pyseccomp as seccomp
 
 _ALLOWED = """
-    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range
-    dup dup2 dup3 pipe pipe2 sendfile copy_file_range fadvise64 fsync fdatasync ftruncate flock
-    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir umask creat mkdir mkdirat rmdir unlink unlinkat
-    rename renameat renameat2 symlink symlinkat
-    brk mmap munmap mremap mprotect madvise msync mincore membarrier mbind get_mempolicy
-    fork vfork execve exit exit_group wait4 waitid futex futex_waitv rseq arch_prctl
-    set_robust_list set_tid_address sched_yield sched_getaffinity sched_getparam sched_getscheduler
-    sched_get_priority_max sched_get_priority_min getpriority getcpu getrlimit getrusage times
-    getpid getppid gettid getpgid getpgrp getsid getuid geteuid getgid getegid getresuid getresgid
-    getgroups uname sysinfo getrandom
-    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack
-    pause alarm setitimer getitimer restart_syscall
-    time gettimeofday clock_gettime clock_getres nanosleep clock_nanosleep
-    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
-    epoll_pwait2 eventfd eventfd2
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close
+    close_range dup dup2 dup3 pipe pipe2 sendfile copy_file_range fadvise64 fsync fdatasync
+    ftruncate flock stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
+    readlink readlinkat getdents getdents64 getcwd chdir fchdir umask creat mkdir mkdirat rmdir
+    unlink unlinkat rename renameat renameat2 symlink symlinkat brk mmap munmap mremap mprotect
+    madvise msync mincore membarrier mbind get_mempolicy fork vfork execve exit exit_group wait4
+    waitid futex futex_waitv rseq arch_prctl set_robust_list set_tid_address sched_yield
+    sched_getaffinity sched_getparam sched_getscheduler sched_get_priority_max
+    sched_get_priority_min getpriority getcpu getrlimit getrusage times getpid getppid gettid
+    getpgid getpgrp getsid getuid geteuid getgid getegid getresuid getresgid getgroups uname
+    sysinfo getrandom rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend
+    rt_sigtimedwait sigaltstack pause alarm setitimer getitimer restart_syscall time
+    gettimeofday clock_gettime clock_getres nanosleep clock_nanosleep poll ppoll select pselect6
+    epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2 eventfd eventfd2
     sendto recvfrom recvmsg shutdown getsockname getpeername getsockopt
 """.split()
 
 # Landlock cannot confine these, so they report success and do nothing: shutil.copy still works.
-_IGNORED = """
-    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
-""".split()
+_IGNORED = (
+    "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat".split()
+)
 
 _REFUSED = "socket connect bind setsid setpgid kill tkill tgkill ptrace link linkat".split()
 _NO_ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr".split()

@@ -154,12 +154,10 @@ class Encoder:
             return "".join(value)
         if isinstance(value, int):
             return int(value) if abs(int(value)) < 2**63 else self._simplify(int(value))
-        for base in (float, bytes, list):
+        base: Any
+        for base in (float, bytes, list, tuple, set, frozenset):
             if isinstance(value, base):
-                return base(value)
-        for base in (tuple, set, frozenset):
-            if isinstance(value, base):
-                return self._simplify(base(value))
+                return self._simplify(base(value)) if base in _PARTS else base(value)
         if isinstance(value, Mapping):
             return dict(value)
         if isinstance(value, MappingView):

@@ -1,0 +1,121 @@
+"""Values from a sandbox, summarised so that two students' code can be compared by behaviour."""
+
+import hashlib
+import math
+import reprlib
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from autograder.judge.session import printable
+from autograder.model.trace import Output
+from autograder.sandbox.peer import Call
+
+NOTHING = "nothing"
+CHANGED = " and changed its arguments"
+_SAMPLE = 12
+_NUMBER = (int, float, np.integer, np.floating, np.bool_)
+
+
+class _Repr(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlist = self.maxtuple = self.maxdict = self.maxset = 8
+        self.maxstring = self.maxother = 120
+        self.maxlevel = 3
+
+    def repr_instance(self, x: Any, level: int) -> str:
+        if isinstance(x, np.ndarray):
+            if x.size <= 12 and x.ndim:
+                return f"array({self.repr1(x.tolist(), level)})"
+            return f"an array of shape {x.shape}"
+        if isinstance(x, np.generic):
+            return self.repr1(x.item(), level)
+        return f"{x:.7}" if isinstance(x, float) else super().repr_instance(x, level)
+
+
+_REPR = _Repr()
+
+
+def show(value: Any) -> str:
+    return printable(_REPR.repr(value)[:400])
+
+
+def show_call(call: Call) -> str:
+    arguments = [*map(show, call.args), *(f"{key}={show(v)}" for key, v in call.kwargs.items())]
+    return printable(f"{call.name}({', '.join(arguments)})")
+
+
+def of_call(call: Call, shown: bool) -> Output:
+    if call.fault:
+        return Output(f"raised {printable(call.fault.builtin[:50])}")
+    return of_value(call.value, shown, CHANGED if call.changed_arguments else "")
+
+
+def of_value(value: Any, shown: bool, remark: str = "") -> Output:
+    numbers: list[float] = []
+    form = printable(_walk(value, numbers, 3))
+    if len(form) > 200:
+        form = hashlib.sha1(form.encode()).hexdigest()
+    sample = tuple(f"{number:.7g}" for number in numbers[: 4 * _SAMPLE])
+    return Output(form + remark, sample, show(value) if shown else "")
+
+
+def _walk(value: Any, numbers: list[float], depth: int) -> str:
+    """Return the form and collect the numbers. A list, a tuple and an array are all alike."""
+    if value is None or value is ...:
+        return NOTHING
+    if isinstance(value, int) and abs(value) > 1e300:
+        return "a huge integer"
+    if isinstance(value, _NUMBER):
+        numbers.append(float(value))
+        return "#"
+    if isinstance(value, str | bytes):
+        return repr(value[:200])
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind in "biuf":
+            return _walk_numbers(value, numbers)
+        value = value.ravel()[:100].tolist()
+    if depth == 0:
+        return "..."
+    if isinstance(value, dict):
+        items = sorted(islice(value.items(), 10_000), key=lambda item: show(item[0]))[:_SAMPLE]
+        inner = [f"{show(key)}:{_walk(item, numbers, depth - 1)}" for key, item in items]
+        return f"{{{len(value)} {' '.join(inner)}}}"
+    if isinstance(value, set | frozenset):
+        value = sorted(islice(value, 10_000), key=show)
+    if isinstance(value, list | tuple):
+        if value and all(isinstance(item, float | np.number) or _is_small(item) for item in value):
+            return _walk_numbers(np.real(np.array(value)), numbers)
+        inner = [_walk(item, numbers, depth - 1) for item in value[:_SAMPLE]]
+        return f"[{len(value)} {' '.join(inner)}]"
+    return type(value).__name__
+
+
+def _is_small(item: Any) -> bool:
+    return isinstance(item, int) and abs(item) < 2**62
+
+
+def _walk_numbers(array: np.ndarray[Any, Any], numbers: list[float]) -> str:
+    flat = array.ravel().astype(float)
+    if flat.size > _SAMPLE:
+        numbers.append(float(np.abs(flat).sum()))
+    numbers += flat[:: math.ceil(flat.size / _SAMPLE) or 1].tolist()
+    return "#" if flat.size == 1 else f"#{array.shape}"
+
+
+def alike(one: Output, other: Output) -> bool:
+    return (
+        one.form == other.form
+        and len(one.numbers) == len(other.numbers)
+        and all(
+            # Loose enough for a guard of 1e-7, which is a matter of taste and not a mistake.
+            a == b or math.isclose(float(a), float(b), rel_tol=1e-4, abs_tol=2e-6)
+            for a, b in zip(one.numbers, other.numbers, strict=True)
+        )
+    )
+
+
+def is_finite(output: Output) -> bool:
+    return all(math.isfinite(float(number)) for number in output.numbers)

@@ -1,0 +1,173 @@
+"""Which of a submission's statements run, and where each question's check stands among them."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from autograder.judge.statements import ANYTHING, Statement, needed, parse_cell
+from autograder.model.course import Course, Question, Role
+from autograder.model.submission import Cell, CellKind, Work
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    statement: Statement
+    cell: int | None  # None for a statement put back from the handout
+    text: str  # of the whole cell
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    steps: tuple[Step, ...]
+    checks: dict[str, int]  # how many steps come before each question's last check
+    skipped: int  # demonstration cells
+    restored: tuple[str, ...]  # names whose handout definitions the student had deleted
+    needs_extras: bool  # it may use the libraries that only demonstrations import
+
+    def stop(self, question: Question) -> int:
+        """The state that a question is judged on first."""
+        return self.check(question) if question.at_check else len(self.steps)
+
+    def check(self, question: Question) -> int:
+        return self.checks.get(question.name, len(self.steps))
+
+    def used_by(self, names: Iterable[str]) -> set[str]:
+        """These names, and every name that their definitions use."""
+        used, size = set(names), 0
+        while size < len(used):
+            size = len(used)
+            for step in reversed(self.steps):
+                if not used.isdisjoint(step.statement.binds):
+                    used |= step.statement.reads
+        return used
+
+    def changes_after_check(self, question: Question) -> bool:
+        used = self.used_by(question.reads) | {ANYTHING}
+        later = [step.statement for step in self.steps[self.check(question) :]]
+        before = {step.statement.source for step in self.steps[: self.check(question)]}
+        return any(
+            used & (each.binds | each.alters) and not (each.is_import and each.source in before)
+            for each in later
+        )
+
+
+def _key(cell: Cell) -> str:
+    """Editors add and strip white space at the ends of lines."""
+    return "\n".join(line.rstrip() for line in cell.source.strip().splitlines())
+
+
+class Planner:
+    def __init__(self, course: Course, helpers: Iterable[str] = ()) -> None:
+        code = [each for each in course.handout if each.cell.kind is CellKind.CODE]
+        by_role = {
+            role: [s for each in code if each.role is role for s in parse_cell(each.cell.source)]
+            for role in Role
+        }
+        self._questions = {question.name for question in course.questions}
+        self._functions = {name for question in course.questions for name in question.functions}
+        self._tested = {name for question in course.questions for name in question.reads}
+        self._demonstrations = {_key(e.cell) for e in code if e.role is Role.DEMONSTRATION}
+        self._stubs = {s.source for s in by_role[Role.ANSWER] if s.binds & self._functions}
+        self._given = [
+            Step(statement, None, each.cell.source)
+            for each in code
+            for statement in parse_cell(each.cell.source)
+            if statement.is_import or each.role is Role.GIVEN
+        ]
+        self.always_run = by_role[Role.GIVEN] + by_role[Role.ANSWER]
+        self.imports = _imports(self.always_run)
+        extras = [*by_role[Role.DEMONSTRATION], *(s for text in helpers for s in parse_cell(text))]
+        self.extra_imports = (*self.imports, *_imports(extras), "matplotlib.pyplot")
+        self._heavy = _packages(self.extra_imports) - _packages(self.imports)
+
+    def plan(self, work: Work) -> Plan:
+        cells = dict(self._parse(work))
+        optional = {n for n in cells if self._is_optional(work.cells[n - 1], cells[n])}
+        skipped, missing = _skip_unneeded(cells, optional, self._tested)
+        steps = self._restore(missing)
+        restored = sorted({name for step in steps for name in step.statement.binds} & missing)
+        checks: dict[str, int] = {}
+        for number, cell in enumerate(work.cells, start=1):
+            for statement in cells.get(number, ()):
+                if statement.check in self._questions:
+                    checks[statement.check] = len(steps)
+                elif number not in skipped:
+                    steps.append(Step(statement, number, cell.source))
+            checks.update(dict.fromkeys(cell.checks, len(steps)))
+        heavy = _packages(_imports(step.statement for step in steps)) & self._heavy
+        return Plan(
+            tuple(steps), checks, len(skipped), tuple(restored), bool(heavy or optional - skipped)
+        )
+
+    def _parse(self, work: Work) -> Iterator[tuple[int, list[Statement]]]:
+        cells, lazy = {}, False
+        for number, cell in enumerate(work.cells, start=1):
+            if cell.kind is CellKind.CODE:
+                cells[number] = parse_cell(cell.source, True) if lazy else parse_cell(cell.source)
+                if not lazy and any("__future__.annotations" in s.imports for s in cells[number]):
+                    cells[number], lazy = parse_cell(cell.source, True), True
+        # A second, untouched copy of a stub must not replace the student's function.
+        answered = {
+            name
+            for statements in cells.values()
+            for statement in statements
+            if statement.is_definition and statement.source not in self._stubs
+            for name in statement.binds
+        }
+        for number, statements in cells.items():
+            yield (
+                number,
+                [s for s in statements if not (s.source in self._stubs and s.binds <= answered)],
+            )
+
+    def _is_optional(self, cell: Cell, statements: list[Statement]) -> bool:
+        if _key(cell) in self._demonstrations:
+            return True
+        # Tags get copied along with cells, so one must not hide an answer.
+        return cell.ignored and not any(s.binds & self._functions for s in statements)
+
+    def _restore(self, missing: set[str]) -> list[Step]:
+        given = [step.statement for step in self._given]
+        names = {name for statement in given for name in statement.binds} & missing
+        chosen = needed(given, names, without=self._functions) if names else []
+        return [*{given[index].source: self._given[index] for index in chosen}.values()]
+
+
+def _skip_unneeded(
+    cells: dict[int, list[Statement]], optional: set[int], tested: set[str]
+) -> tuple[set[int], set[str]]:
+    """The optional cells that nothing else needs, and the names that no cell defines."""
+    binders: dict[str, list[int]] = {}
+    for number, statements in cells.items():
+        for statement in statements:
+            for name in statement.binds:
+                binders.setdefault(name, []).append(number)
+    skipped, missing = set(optional), set()
+    end = max(cells, default=0) + 1
+    wanted = [(name, end, False) for name in sorted(tested)]
+    for number in sorted(cells.keys() - optional):
+        wanted += _wants(number, cells[number])
+    while wanted:
+        name, reader, now = wanted.pop()
+        usable = [n for n in binders.get(name, []) if n <= reader or not now]
+        if name not in binders:
+            missing.add(name)
+        elif usable and skipped.issuperset(usable):
+            nearest = max((n for n in usable if n <= reader), default=usable[0])
+            skipped.remove(nearest)
+            wanted += _wants(nearest, cells[nearest])
+    return skipped, missing
+
+
+def _wants(number: int, statements: list[Statement]) -> Iterator[tuple[str, int, bool]]:
+    for statement in statements:
+        if not statement.check:
+            yield from ((n, number, n in statement.reads_now) for n in sorted(statement.reads))
+
+
+def _imports(statements: Iterable[Statement]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in statements for name in sorted(each.imports)))
+
+
+def _packages(imports: Iterable[str]) -> set[str]:
+    return {name.partition(".")[0] for name in imports} - sys.stdlib_module_names
