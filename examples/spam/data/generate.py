@@ -12,10 +12,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-COPIES = {"public": 16, "hidden": 4}  # messages from each template
 ABOUT = "Simulated messages, filled in from model-written and model-labelled templates.\n"
 
-SLOTS = {
+Slots = dict[str, dict[str, str]]  # for each gap in a template, its words and their translations
+
+PUBLIC_SLOTS = {
     "day": {"今天": "today", "明天": "tomorrow", "週五": "on Friday", "週末": "this weekend"},
     "time": {"三點": "three", "六點": "six", "七點半": "half past seven", "十點": "ten"},
     "sum": {"五百元": "$500", "三千元": "$3,000", "八千元": "$8,000", "兩萬元": "$20,000"},
@@ -25,6 +26,19 @@ SLOTS = {
     "kin": {"媽媽": "Mum", "爸爸": "Dad", "阿嬤": "Grandma", "舅舅": "Uncle"},
     "act": {"點擊連結": "click the link", "加入好友": "add us", "回覆簡訊": "reply to this text"},
 }
+# Other words, so that no hidden message is also in the handout.
+HIDDEN_SLOTS = {
+    "day": {"後天": "in two days", "週一": "on Monday", "下週": "next week"},
+    "time": {"兩點": "two", "九點半": "half past nine", "十一點": "eleven"},
+    "sum": {"九百元": "$900", "六千元": "$6,000", "十萬元": "$100,000"},
+    "item": {"平板": "tablet", "背包": "backpack", "筆電": "laptop"},
+    "place": {"機場": "airport", "學校": "school", "體育館": "gym"},
+    "food": {"壽司": "sushi", "披薩": "pizza", "滷肉飯": "pork rice"},
+    "kin": {"姊姊": "Sis", "阿公": "Grandpa", "阿姨": "Auntie"},
+    "act": {"來電洽詢": "call us", "登入網站": "log in", "掃描條碼": "scan the code"},
+}
+PARTS = {"public": (PUBLIC_SLOTS, 16), "hidden": (HIDDEN_SLOTS, 4)}  # and messages per template
+
 SPAM = {
     "恭喜您抽中{item}，請{act}免費領取！": "Congrats, you won a {item}: {act} to get it free!",
     "您的帳戶異常，{day}將停用，請立即{act}": "Your account will be frozen {day}: {act} now",
@@ -51,19 +65,19 @@ HAM = {
 }
 
 
-def messages(copies: int, rng: random.Random) -> Iterator[tuple[str, str, int, int]]:
+def messages(slots: Slots, copies: int, rng: random.Random) -> Iterator[tuple[str, str, int, int]]:
     for number, (template, translation) in enumerate((SPAM | HAM).items()):
         for _ in range(copies):
-            chinese = {slot: rng.choice(list(words)) for slot, words in SLOTS.items()}
-            english = {slot: SLOTS[slot][word] for slot, word in chinese.items()}
+            chinese = {slot: rng.choice(list(words)) for slot, words in slots.items()}
+            english = {slot: slots[slot][word] for slot, word in chinese.items()}
             label = int(template in SPAM)
             yield template.format(**chinese), translation.format(**english), label, number
 
 
 def write(out: Path, seed: int) -> None:
-    for part, copies in COPIES.items():
+    for part, (slots, copies) in PARTS.items():
         rng = random.Random(f"{seed} {part}")
-        rows = list(messages(copies, rng))
+        rows = list(messages(slots, copies, rng))
         rng.shuffle(rows)
         (out / part).mkdir(parents=True, exist_ok=True)
         with (out / part / "messages.csv").open("w", encoding="utf-8", newline="") as file:
