@@ -1,0 +1,57 @@
+"""Reading the messages and turning them into numbers. You need not change this file."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str  # in English
+    original: str  # as it was sent; may be empty
+    genre: str  # direct, news or social
+    aid: int  # 1 if it is about aid
+    request: int  # 1 if it asks for something
+
+
+def read_messages(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return [
+            Message(
+                text=row["message"],
+                original=row["original"],
+                genre=row["genre"],
+                aid=int(row["aid_related"]),
+                request=int(row["request"]),
+            )
+            for row in csv.DictReader(file)
+        ]
+
+
+def tokenize(text):
+    """Runs of letters and digits, in lower case."""
+    return re.findall(r"\w+", text.lower())
+
+
+def build_vocabulary(texts, size, extra=()):
+    """Number the `size` most widespread words that two or more texts use, and the `extra` ones."""
+    spread = Counter(word for text in texts for word in set(tokenize(text)))
+    ranked = sorted(spread, key=lambda word: (-spread[word], word))
+    words = [word for word in ranked[:size] if spread[word] >= 2] + [word.lower() for word in extra]
+    return {word: column for column, word in enumerate(dict.fromkeys(words))}
+
+
+def known_words(text, vocabulary):
+    return [word for word in tokenize(text) if word in vocabulary]
+
+
+def bag_of_words(texts, vocabulary):
+    """A matrix of counts, with a row for each text and a column for each word."""
+    counts = np.zeros((len(texts), len(vocabulary)))
+    for row, text in enumerate(texts):
+        for word in known_words(text, vocabulary):
+            counts[row, vocabulary[word]] += 1
+    return counts
