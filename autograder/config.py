@@ -194,6 +194,7 @@ class Settings:
     title: str = ""
     requirements: tuple[str, ...] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
+    otter_points: bool = False  # count points as otter does, even where that looks like a slip
     data: DataFolders = DataFolders()
     limits: Annotated[Limits, AfterValidator(_positive)] = field(default_factory=Limits)
     late: LatePolicy = field(default_factory=LatePolicy)

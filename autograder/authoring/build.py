@@ -1,0 +1,47 @@
+"""`triage build`: sources, draft, trial, leak check, and only then the outputs."""
+
+from dataclasses import dataclass
+
+from autograder.authoring.freshness import is_fresh, stamp
+from autograder.authoring.outputs import build_lock, install
+from autograder.config import Config
+from autograder.model.course import Build
+
+
+@dataclass(frozen=True, slots=True)
+class Built:
+    build: Build
+    notes: tuple[str, ...]  # for the instructor
+
+
+def ensure_built(config: Config) -> Build:
+    if not is_fresh(config):
+        with build_lock(config):
+            if not is_fresh(config):  # another command may have built it while we waited
+                return _build(config).build
+    return Build.open(config.dist / "grader")
+
+
+def build(config: Config) -> Built:
+    with build_lock(config):
+        return _build(config)
+
+
+def _build(config: Config) -> Built:
+    # These bring in otter and the judge, which a fresh course never has to wait for.
+    from autograder.authoring.draft import inputs_of, make_draft, read_sources
+    from autograder.authoring.leaks import find_leaks
+    from autograder.authoring.slips import stop_at
+    from autograder.authoring.trial import tried
+    from autograder.authoring.versions import dist_files, student_files
+
+    sources = read_sources(config)
+    stamped = stamp(config, inputs_of(sources))  # now, so that an edit during the trial is stale
+    draft = make_draft(config, sources)
+    with tried(draft) as trial:
+        student = student_files(draft, trial.course)
+        stop_at(find_leaks(draft, student))
+    strays = install(config, student, dist_files(draft, trial.course, student), stamped)
+    notes = [*sources.notes, *trial.notes()]
+    notes += [f"assignment/{name} is not from the build, nor in student.zip." for name in strays]
+    return Built(Build.open(config.dist / "grader"), tuple(notes))

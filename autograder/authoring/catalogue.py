@@ -1,0 +1,16 @@
+"""A built course's known mistakes and right alternatives."""
+
+from autograder.authoring.build import ensure_built
+from autograder.authoring.entries import Entry
+from autograder.authoring.key import KEY_FILE, Key
+from autograder.config import Config
+from autograder.model.storage import load
+
+
+def read_key(config: Config) -> Key:
+    ensure_built(config)
+    return load((config.dist / KEY_FILE).read_bytes(), Key)
+
+
+def read_catalogue(config: Config) -> tuple[Entry, ...]:
+    return read_key(config).entries

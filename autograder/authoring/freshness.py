@@ -1,0 +1,71 @@
+"""Whether a build is still what its sources would give. Content decides, never a file's time."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+import autograder
+from autograder.authoring.files import digest, walk
+from autograder.config import Config
+from autograder.model.course import MANIFEST, PUBLIC_MANIFEST
+from autograder.model.storage import dump, load
+
+STAMP_FILE = ".build.json"  # in dist/; it also says that Triage wrote what is there
+GRADING_CODE = ("judge", "sandbox", "model")
+BUILDING_CODE = ("authoring", "otter_adapter.py", "intake/notebook.py")
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    inputs: tuple[str, ...] = ()  # relative to the course folder, so that a copy is fresh too
+    digest: str = ""
+
+
+def stamp(config: Config, inputs: Iterable[Path]) -> Stamp:
+    names = tuple(_relative(config, path) for path in inputs)
+    return Stamp(names, digest(_parts(config, names)))
+
+
+def is_fresh(config: Config) -> bool:
+    try:
+        last = load((config.dist / STAMP_FILE).read_bytes(), Stamp)
+        unchanged = last.digest == digest(_parts(config, last.inputs))
+    except (OSError, msgspec.DecodeError):
+        return False
+    outputs = (config.dist / "grader" / MANIFEST, config.assignment / PUBLIC_MANIFEST)
+    return unchanged and all(path.exists() for path in outputs)
+
+
+@cache
+def code_version(parts: tuple[str, ...]) -> str:
+    """The code itself counts, since two installs from git can share a version number."""
+    package = Path(autograder.__file__).parent
+    files = (found for part in parts for found in walk(package / part, part))
+    return autograder.__version__ + digest(
+        (name, path.read_bytes().replace(b"\r\n", b"\n"))
+        for name, path in files
+        if path.suffix == ".py"
+    )
+
+
+def _parts(config: Config, inputs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    yield code_version(GRADING_CODE), code_version(BUILDING_CODE).encode()
+    data = [_relative(config, folder) for folder in config.data.available[:1]]
+    # Every setting counts but those that a build never reads, so a new one cannot be forgotten.
+    settings = {
+        key: _relative(config, value) if isinstance(value, Path) else value
+        for key, value in vars(config).items()
+        if key not in ("late", "data")
+    }
+    yield "settings", dump(settings)
+    for name in (*inputs, *data):
+        yield from ((file, path.read_bytes()) for file, path in walk(config.root / name, name))
+
+
+def _relative(config: Config, path: Path) -> str:
+    same_drive = path.drive == config.root.drive
+    return (Path(os.path.relpath(path, config.root)) if same_drive else path).as_posix()

@@ -1,0 +1,1 @@
+"""A master notebook in Otter Assign's format, as the sources of a build."""

@@ -1,0 +1,88 @@
+"""The master's ASSIGNMENT CONFIG, and the files that it lists."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.authoring.files import Files, read_files
+from autograder.authoring.master.outline import Part, read_settings
+from autograder.config import suggestion
+from autograder.errors import CourseError
+from autograder.otter_adapter import SETTINGS, Assigner
+
+FILE_LISTS = ("files", "autograder_files", "student_files")
+
+
+@dataclass(frozen=True, slots=True)
+class MasterSettings:
+    master: Path
+    where: str
+    layers: tuple[dict[str, Any], ...]  # a later one overrides an earlier
+    config_files: tuple[Path, ...]
+
+    @classmethod
+    def read(cls, master: Path, parts: Sequence[Part]) -> "MasterSettings":
+        where, layers, config_files = master.name, [], []
+        for part in (part for part in parts if part.marker == "config"):
+            where, settings = part.where, part.settings()
+            if name := settings.pop("config_file", None):
+                config_files.append(_find(master, str(name), where))
+                layers.append(read_settings(config_files[-1].read_bytes(), str(name)))
+            layers.append(settings)
+        return cls(master, where, tuple(layers), tuple(config_files))
+
+    def get(self, key: str, inner: str = "") -> Any:
+        values = [layer[key] for layer in self.layers if key in layer]
+        if inner:
+            values = [each[inner] for each in values if isinstance(each, dict) and inner in each]
+        return values[-1] if values else None
+
+    def assigner(self) -> Assigner:
+        try:
+            return Assigner(self.master, self.layers)
+        except ValueError as error:
+            unknown = re.search(r"Unexpected key.*'(.*)'", str(error))
+            known = [*SETTINGS, "ok_format"]
+            remedy = suggestion(unknown[1], known) if unknown else "See Otter Assign's settings."
+            raise CourseError(self.where, f"otter refuses a setting: {error}.", remedy) from None
+
+    def paths(self, key: str) -> dict[str, Path]:
+        """What `key` lists, under the names that otter gives them."""
+        listed = self.get(key) or []
+        if not isinstance(listed, list):
+            raise CourseError(self.where, f"`{key}` is not a list.", f"Write `{key}: [{listed}]`.")
+        paths = {}
+        for entry in map(str, listed):
+            path = _find(self.master, entry, self.where)
+            if path.is_file() and (".." in Path(entry).parts or Path(entry).is_absolute()):
+                problem = f"`{entry}` is outside the master's folder."
+                raise CourseError(self.where, problem, "Move it there, or link to it from there.")
+            paths[path.name if path.is_dir() else Path(entry).as_posix()] = path
+        return paths
+
+    def files(self, key: str) -> Files:
+        found: Files = {}
+        for name, path in self.paths(key).items():
+            found |= read_files(path, name)
+        return found
+
+    def inputs(self) -> tuple[Path, ...]:
+        listed = (path for key in FILE_LISTS for path in self.paths(key).values())
+        return (self.master, *self.config_files, *listed)
+
+    def notes(self) -> Iterator[str]:
+        if self.get("plugins") or self.get("generate", "plugins"):
+            yield "otter's plugins are not run."
+        for key in ("points_possible", "score_threshold"):
+            if self.get("generate", key) is not None:
+                yield f"otter's `{key}` is not applied: a score is the sum of its points."
+
+
+def _find(master: Path, entry: str, where: str) -> Path:
+    path = master.parent / entry
+    if not path.exists():
+        remedy = "Correct the path, which starts at the master's folder."
+        raise CourseError(where, f"There is no `{entry}`.", remedy)
+    return path

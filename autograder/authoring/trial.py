@@ -1,0 +1,137 @@
+"""Running a draft: the survey, then the reference and the blank notebook."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.authoring.draft import Draft
+from autograder.authoring.files import write_files
+from autograder.authoring.slips import stop_at
+from autograder.config import CONFIG_FILE, suggestion
+from autograder.errors import CourseError
+from autograder.judge.pool import Pool
+from autograder.judge.survey import survey
+from autograder.judge.task import Task
+from autograder.model.course import Build, Course
+from autograder.model.result import CaseResult, QuestionResult, Result
+from autograder.model.storage import show_points
+from autograder.model.submission import Work
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    draft: Draft
+    course: Course  # surveyed
+    pool: Pool
+    blank: Result
+
+    def notes(self) -> Iterator[str]:
+        for question in self.blank.questions:
+            if question.earned:
+                yield f"{_blank_earns(question)} `blank_passes` allows it."
+
+
+@contextmanager
+def tried(draft: Draft) -> Iterator[Trial]:
+    """Stops unless the reference scores full marks and the blank nothing."""
+    with TemporaryDirectory(prefix="triage-build-") as scratch:
+        public, staff = Path(scratch, "public").resolve(), Path(scratch, "staff").resolve()
+        write_files(public, draft.public)
+        write_files(staff, draft.staff)
+        with Pool(Build(draft.course, public, staff), own_code=True) as pool:
+            course, solved = draft.course, draft.key.solved
+            tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
+            if solved:
+                course = survey(pool, course, solved.work(), draft.key.variants())
+                tasks.append(Task(solved.work()))
+            stop_at(_import_slips(draft, course))
+            blank, *reference = judge_all(pool, tasks)
+            stop_at(slip for result in reference for slip in _reference_slips(draft, result))
+            stop_at(_blank_slips(draft, blank))
+            yield Trial(draft, course, pool, blank)
+
+
+def judge_all(pool: Pool, tasks: Sequence[Task]) -> list[Result]:
+    """In order. A failure of ours proves nothing about the tests, so it stops the command."""
+    results = dict(pool.map(enumerate(tasks)))
+    for result in results.values():
+        if result.staff_failure:
+            problem = f"A notebook could not be judged: {result.staff_failure}"
+            raise CourseError("The grader", problem, "Nothing was changed.")
+    return [results[index] for index in range(len(tasks))]
+
+
+def describe(case: CaseResult) -> str:
+    """Why a case failed, for staff."""
+    detail = case.staff_detail or case.detail
+    if detail is None:
+        return str(case.verdict)
+    said = detail.error.message if detail.error else detail.message
+    compared = f"got {detail.got or 'nothing'}, expected {detail.expected or 'nothing'}"
+    return " ".join((said or compared).split()).rstrip(".")[:300]
+
+
+def _import_slips(draft: Draft, course: Course) -> Iterator[CourseError]:
+    """Staff files are there only for the judge, so only hidden, sealed cases can import them."""
+    modules = {
+        name.partition("/")[0].removesuffix(".py")
+        for name in draft.staff.keys() - draft.public.keys()
+        if name.endswith(".py")
+    }
+    for question in course.questions:
+        for index, case in enumerate(question.cases):
+            lines = re.findall(r"(?m)^[>. \t]*(?:from (\w+)|import (.+))", case.source)
+            imported = {word for line in lines for word in re.findall(r"\w+", " ".join(line))}
+            where = draft.sources.place(question.name, index)
+            for module in sorted(imported & modules):
+                if not case.hidden:
+                    problem = f"This public case imports {module}, which students do not have."
+                    yield CourseError(where, problem, "Hide it, or write its answer out.")
+                elif not question.sealed:
+                    yield CourseError(
+                        where,
+                        f"This case imports {module}, but {question.name} is not sealed, so its "
+                        f"cases run beside the student's code. {question.why_unsealed}",
+                        "Seal the question, or write the expected values out.",
+                    )
+
+
+def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
+    for asked, question in zip(draft.course.questions, result.questions, strict=True):
+        for index, case in enumerate(question.cases):
+            if case.passed:
+                continue
+            cause = f" The notebook raised {question.error.message}." if question.error else ""
+            rerun = " A doctest expects its cell's saved output, so run the master and save it."
+            yield CourseError(
+                draft.sources.place(question.name, index),
+                f"The solution fails this case of {question.name} ({describe(case)}).{cause}",
+                "Correct the solution or the case."
+                + ("" if asked.cases[index].function else rerun),
+            )
+            break
+
+
+def _blank_slips(draft: Draft, blank: Result) -> Iterator[CourseError]:
+    names = [question.name for question in blank.questions]
+    for name in draft.config.blank_passes:
+        if name not in names:
+            where = f"{CONFIG_FILE} (blank_passes)"
+            yield CourseError(where, f"There is no question `{name}`.", suggestion(name, names))
+    for question in blank.questions:
+        if question.earned and question.name not in draft.config.blank_passes:
+            index = next(index for index, case in enumerate(question.cases) if case.earned)
+            yield CourseError(
+                draft.sources.place(question.name, index),
+                f"{_blank_earns(question)} Either the handout holds the answer, or this case "
+                "checks nothing that a student writes.",
+                f"Correct that, or list {question.name} under `blank_passes` in {CONFIG_FILE}.",
+            )
+
+
+def _blank_earns(question: QuestionResult) -> str:
+    earned, points = show_points(question.earned), show_points(question.points)
+    return f"A blank notebook earns {earned} of {points} on {question.name}."

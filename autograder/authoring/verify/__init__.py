@@ -1,0 +1,1 @@
+"""`triage verify`: tests of the tests."""

@@ -1,0 +1,80 @@
+"""The files of the student, solution and grader versions."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import msgspec
+
+from autograder.authoring.draft import Draft, merged
+from autograder.authoring.files import Files, notebook_bytes, zip_files
+from autograder.authoring.key import KEY_FILE
+from autograder.model.course import MANIFEST, PUBLIC_MANIFEST, Course, Question
+from autograder.model.storage import dump
+
+REQUIREMENTS = "requirements.txt"
+
+
+def student_files(draft: Draft, course: Course) -> Files:
+    packages = "\n".join(("otter-grader>=7,<8", *course.requirements, ""))
+    return merged(
+        {REQUIREMENTS: packages.encode()} | draft.public,
+        _test_files(draft.sources.public_tests),
+        {course.notebook: notebook_bytes(draft.sources.handout)},
+        {PUBLIC_MANIFEST: msgspec.json.format(dump(public_course(course)), indent=1) + b"\n"},
+    )
+
+
+def dist_files(draft: Draft, course: Course, student: Files) -> Files:
+    solution = merged(
+        draft.public | draft.staff,
+        _test_files(draft.sources.tests),
+        {course.notebook: notebook_bytes(draft.sources.solution or draft.sources.handout)},
+    )
+    return {
+        "student.zip": zip_files(student),
+        **_under("solution", solution),
+        f"grader/{MANIFEST}": dump(course),
+        **_under("grader/public", draft.public),
+        **_under("grader/staff", draft.staff),
+        KEY_FILE: dump(draft.key),
+    }
+
+
+def public_course(course: Course) -> Course:
+    """Built up from what students may see, so that a new field is private until it is added."""
+    return Course(
+        name=course.name,
+        title=course.title,
+        notebook=course.notebook,
+        handout=course.handout,
+        files=course.files,
+        questions=tuple(map(_public_question, course.questions)),
+        written=tuple(replace(q, model_answer="", rubric=()) for q in course.written),
+        limits=course.limits,
+        requirements=course.requirements,
+    )
+
+
+def _public_question(question: Question) -> Question:
+    cases = tuple(case for case in question.cases if not case.hidden)
+    words = {word for case in cases for word in re.findall(r"\w+", case.source)}
+    return Question(
+        name=question.name,
+        cases=cases,
+        all_or_nothing=question.all_or_nothing,
+        sealed=question.sealed,
+        at_check=question.at_check,
+        reads=tuple(name for name in question.reads if name in words),
+        libraries={name: module for name, module in question.libraries.items() if name in words},
+        functions=tuple(name for name in question.functions if name in words),
+    )
+
+
+def _test_files(tests: Mapping[str, str]) -> Files:
+    """Always files: otter cannot find tests in the metadata of a notebook that was renamed."""
+    return {f"tests/{name}.py": text.encode() for name, text in tests.items()}
+
+
+def _under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": data for name, data in files.items()}

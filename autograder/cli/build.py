@@ -1,0 +1,32 @@
+"""`triage build`"""
+
+from pathlib import Path
+
+import click
+
+from autograder.cli import course_option
+
+
+@click.command("build")
+@course_option
+def command(course: Path) -> None:
+    """Make the student and solution versions from the master notebook."""
+    from autograder.authoring.build import build
+    from autograder.config import load_config
+    from autograder.model.storage import show_points
+
+    built = build(load_config(course))
+    made = built.build.course
+    sealed = sum(question.sealed for question in made.questions)
+    click.echo(f"Built {made.title}")
+    click.echo(
+        f"Points: {show_points(made.points)}, of which {show_points(made.autograded_points)} "
+        f"are autograded. Questions sealed: {sealed} of {len(made.questions)}."
+    )
+    click.echo(f"Data: {made.data or 'only the files that the master lists.'}")
+    for note in built.notes:
+        click.echo(f"Note: {note}")
+    click.echo(
+        f"For students: {course / 'dist' / 'student.zip'}, a copy of {course / 'assignment'}"
+    )
+    click.echo(f"For staff only: {course / 'dist' / 'solution'}")

@@ -1,0 +1,88 @@
+"""`triage verify`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import course_option
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from autograder.authoring.verify.report import Report
+
+SEALED = (
+    "A sealed question's cases run outside the sandbox, where a student's code cannot read or "
+    "fool them."
+)
+UNSEALED = (
+    "These run inside it: the code is still confined, but a notebook written to fool them could. "
+    "To seal one, let its cases use only plain values (numbers, text, containers, NumPy arrays) "
+    "and functions that take and return them."
+)
+
+
+@click.command("verify")
+@course_option
+@click.option(
+    "--seeds", type=click.IntRange(1, 1000), default=3, show_default=True, help="How many to try."
+)
+def command(course: Path, seeds: int) -> None:
+    """Test the tests against right answers, mistakes, cheats and mutations."""
+    from rich.console import Console
+
+    from autograder.authoring.verify.run import verify
+    from autograder.config import load_config
+
+    with Console(stderr=True).status("Verifying") as status:
+        report = verify(
+            load_config(course), seeds, lambda step: status.update(f"Verifying: {step}")
+        )
+    Console(markup=False, highlight=False).print(_table(report))
+    click.echo(f"The reference earns full marks. Tried: {', '.join(report.settings)}.")
+    _print_sealing(report)
+    _print_survivors(report)
+    for note in report.notes:
+        click.echo(f"\nNote: {note}")
+    if report.problems:
+        click.echo("\nTo fix:\n" + "\n".join(f"- {problem}" for problem in report.problems))
+        raise SystemExit(1)
+    click.echo("\nVerified.")
+
+
+def _table(report: "Report") -> "Table":
+    from rich import box
+    from rich.table import Table
+
+    from autograder.model.storage import show_points
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table.add_column("question", overflow="fold")
+    for heading in ("points", "sealed", "alternatives\npass", "mistakes\nnamed"):
+        table.add_column(heading, justify="right")
+    for heading in ("cheats\nstopped", "mutants\ncaught"):
+        table.add_column(heading, justify="right")
+    for row in report.rows:
+        question, tallies = row.question, (row.alternatives, row.mistakes, row.cheats, row.mutants)
+        sealed = "yes" if question.sealed else "no"
+        table.add_row(question.name, show_points(question.points), sealed, *map(str, tallies))
+    return table
+
+
+def _print_sealing(report: "Report") -> None:
+    unsealed = [row.question for row in report.rows if not row.question.sealed]
+    click.echo(f"\n{SEALED}")
+    if unsealed:
+        click.echo("Not sealed:")
+        for question in unsealed:
+            click.echo(f"- {question.name}: {question.why_unsealed or 'it has no solution.'}")
+        click.echo(UNSEALED)
+
+
+def _print_survivors(report: "Report") -> None:
+    survivors = [(row.question.name, mutant) for row in report.rows for mutant in row.survivors]
+    if survivors:
+        click.echo("\nThese changes to the reference lose no points. If one is wrong, add a case.")
+    for question, mutant in survivors:
+        click.echo(f"{question}\n  - {mutant.before}\n  + {mutant.after}")

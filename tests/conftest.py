@@ -1,0 +1,29 @@
+import shutil
+
+import pytest
+
+from autograder.authoring.build import ensure_built
+from autograder.config import load_config
+from tests.support import copy_triage_course, write_tiny_course
+
+
+def built(folder):
+    ensure_built(load_config(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_course(tmp_path_factory):
+    """The folder of a small built course. Tests share it, so they must not change it."""
+    return built(write_tiny_course(tmp_path_factory.mktemp("tiny")))
+
+
+@pytest.fixture
+def course_copy(tiny_course, tmp_path):
+    return shutil.copytree(tiny_course, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def triage_course(tmp_path_factory):
+    """A built copy of the repository's own course, shared in the same way."""
+    return built(copy_triage_course(tmp_path_factory.mktemp("triage")))
