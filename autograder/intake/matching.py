@@ -90,7 +90,7 @@ def _claims(
             entry.key: entry
             for label in labels(student)
             for entry in index.get(label, [])[:20]  # enough to show that a label is shared
-            if _may_be(student, entry, by_name=labels is _names)
+            if _may_be(student, entry, weak=labels in (_loose_ids, _names) and _is_word(label))
             if label != student.key or _same_number_same_person(student, entry, numbers_listed)
         }
         claims.update(possible.keys())
@@ -100,14 +100,21 @@ def _claims(
         yield student, entries, claims[entries[0].key]
 
 
-def _may_be(student: Student, entry: Student, *, by_name: bool) -> bool:
+def _may_be(student: Student, entry: Student, *, weak: bool) -> bool:
     ours, theirs = (dict(label.split(":", 1) for label in _lms_ids(s)) for s in (student, entry))
     shared = ours.keys() & theirs.keys()
     if any(ours[lms] != theirs[lms] for lms in shared):
         return False
     if "moodle" in shared:  # the number may be a group's, or from another assignment
         return _names_agree(student, entry, unknown=True)
-    return not (by_name and student.email and entry.email)  # their addresses would have matched
+    if weak and all("@" in each.email + each.key for each in (student, entry)):
+        return False  # their addresses would have matched
+    return not weak or _names_agree(student, entry, unknown=True)
+
+
+def _is_word(label: str) -> bool:
+    """A name or half of an address, which two people can share, and not a number or an address."""
+    return not (label.isdigit() or "@" in label)
 
 
 def _same_number_same_person(student: Student, entry: Student, numbers_listed: bool) -> bool:
@@ -133,8 +140,7 @@ def _exact_ids(student: Student) -> list[str]:
 def _loose_ids(student: Student) -> list[str]:
     """Spreadsheets drop leading zeros, and a file is often named after half an address."""
     ids = [label.casefold() for label in _exact_ids(student)]
-    if not student.email or student.key.casefold() != student.email.casefold():
-        ids += [label.partition("@")[0] for label in ids]
+    ids += [label.partition("@")[0] for label in ids]
     return [label.lstrip("0") if label.isdigit() else label for label in ids]
 
 

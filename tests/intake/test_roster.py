@@ -132,6 +132,12 @@ def test_a_number_matches_without_the_zeros_that_a_spreadsheet_dropped():
     assert pairs([Student("7")], CLASS) == {"7": ["007"]}
 
 
+def test_half_of_an_address_is_not_enough_against_other_evidence():
+    others = [Student("zoe@elsewhere.org"), Student("bo", "Cy Lund")]
+
+    assert pairs(others, CLASS) == {}
+
+
 def test_two_students_with_one_name_are_matched_only_by_id():
     twins = [from_lms("canvas", "1", "Li, Sam"), from_lms("canvas", "2", "Li, Sam")]
 

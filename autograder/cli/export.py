@@ -1,0 +1,64 @@
+"""`triage export`"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autograder.cli import course_option, out_option
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
+
+
+@click.command("export")
+@click.option(
+    "--to",
+    "lms",
+    required=True,
+    type=click.Choice(_SYSTEMS, case_sensitive=False),
+    help="The LMS that the template came from.",
+)
+@click.option(
+    "--template", required=True, type=_FILE, help="The LMS's grade sheet, freshly downloaded."
+)
+@click.option("--file", required=True, type=_FILE, help="Where to write the filled sheet.")
+@click.option("--column", default="", help="The assignment's title or id in the sheet.")
+@click.option("--autograded", is_flag=True, help="Autograded points alone, not the total.")
+@click.option(
+    "--scale/--no-scale",
+    default=None,
+    help="When the sheet's maximum is not ours: convert the points, or write them as they are.",
+)
+@click.option("--replace", is_flag=True, help="Write over grades that the sheet already has.")
+@click.option("--feedback", type=_FILE, help="Also write the feedback pages to this zip.")
+@course_option
+@out_option
+def command(course: Path, out: Path | None, **options: Any) -> None:
+    """Fill the LMS's own grade sheet, ready to upload."""
+    from autograder.jobs.export import Request, export_course
+    from autograder.publish.view import printable
+
+    request = Request(**options)
+    done = export_course(course, out, request)
+    if done.grades:
+        click.echo(f"Wrote {request.file}. Grades in {printable(done.column)}: {done.grades}.")
+    else:
+        click.echo(f"There is no grade to export, so {request.file} was not written.")
+    if request.feedback:
+        click.echo(f"Wrote {request.feedback}. Feedback pages: {done.pages}.")
+    for note in done.notes:
+        click.echo(note)
+
+    by_reason = defaultdict(list)
+    for each in sorted(done.left_out, key=lambda each: not each.needs_a_person):
+        name, key = each.student.name, each.student.key
+        by_reason[each.reason].append(f"{name} ({key})" if name and name != key else key)
+    if by_reason:
+        click.echo(f"\nLeft out, with their grades in the LMS untouched: {len(done.left_out)}")
+    for reason, names in by_reason.items():
+        click.echo(f"  {printable(reason)}")
+        click.echo(f"    {printable('; '.join(names))}")
+    if done.needs_a_person:
+        raise SystemExit(1)

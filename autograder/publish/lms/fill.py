@@ -1,0 +1,99 @@
+"""Grades into a sheet. A row with nothing to write is left out, since a blank can erase a grade."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from autograder.intake.matching import match_roster
+from autograder.intake.roster import students_in
+from autograder.intake.table import Row, as_text, heading, read_number
+from autograder.model.storage import show_points
+from autograder.model.submission import Student
+from autograder.publish.lms.sheets import Column, Sheet
+
+_NO_GRADE = ("needsgrading", "needsmarking", "inprogress", "readytopost", "notsubmitted")
+_EXCUSED = ("ex", "excused", "exempt", "exempted", "na")
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    student: Student
+    points: Fraction | None  # on the sheet's scale
+    why_not: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    student: Student
+    reason: str
+    needs_a_person: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Filled:
+    rows: tuple[Sequence[str], ...]  # with the header
+    count: int  # of grades written
+    left_out: tuple[LeftOut, ...]
+    listed: dict[str, tuple[Student, ...]]  # who on the sheet each of our students is
+
+
+def fill(sheet: Sheet, column: Column, grades: Sequence[Grade], *, replace: bool) -> Filled:
+    people = list(students_in(sheet.table))
+    roster = list({student.key: student for _, student in people}.values())
+    matching = match_roster((grade.student for grade in grades), roster)
+    by_entry = {
+        entry.key: grade for grade in grades for entry in matching.listed.get(grade.student.key, ())
+    }
+    mark = _decimal_mark(sheet)
+    rows: list[Sequence[str]] = []
+    left_out = []
+    for row, student in people:
+        grade = by_entry.get(student.key)
+        if obstacle := _obstacle(sheet, column, row, student, grade, replace):
+            left_out.append(obstacle)
+        elif grade:
+            cells = [_label(cell) for cell in row.cells[: sheet.labels]]
+            cells += row.cells[sheet.labels :]
+            cells[column.index] = show_points(grade.points).replace(".", mark)
+            rows.append(cells)
+    left_out += [
+        LeftOut(matching.students[key], "Handed in work, but has no row of their own in the sheet.")
+        for key in matching.unmatched
+    ]
+    top = (sheet.table.header, *(row.cells for row in sheet.preamble))
+    return Filled((*top, *rows), len(rows), tuple(left_out), matching.listed)
+
+
+def _obstacle(
+    sheet: Sheet, column: Column, row: Row, student: Student, grade: Grade | None, replace: bool
+) -> LeftOut | None:
+    existing = row.get(column.index)
+    if heading(existing) in _EXCUSED:
+        return LeftOut(student, "Excused, or not assigned this work.", needs_a_person=False)
+    if grade is None:
+        return LeftOut(student, "No hand-in is known to be theirs.", needs_a_person=False)
+    if grade.points is None:
+        return LeftOut(student, grade.why_not)
+    ours = show_points(grade.points)
+    if show_points(read_number(existing)) == ours:
+        return None
+    if row.line in sheet.locked:
+        return LeftOut(student, "The grade is locked in the LMS.")
+    if existing.strip("-") and heading(existing) not in _NO_GRADE and not replace:
+        return LeftOut(student, f"Already has {existing}; --replace writes {ours} over it.")
+    return None
+
+
+def _decimal_mark(sheet: Sheet) -> str:
+    for row in sheet.table.rows:
+        for cell in row.cells[min(column.index for column in sheet.columns) :]:
+            if found := re.fullmatch(r"\d+([.,])\d\d?", cell.strip()):
+                return found[1]
+    maxima = " ".join(sheet.table.header[column.index] for column in sheet.columns)
+    return "," if re.search(r": ?\d+,\d", maxima) else "."
+
+
+def _label(cell: str) -> str:
+    """A name stays text when the sheet is opened on its way to the LMS."""
+    return cell if cell == "-" or read_number(cell) is not None else as_text(cell)
