@@ -1,0 +1,30 @@
+import signal
+from pathlib import Path
+
+import click
+
+from autograder.cli import course_option, out_option
+
+
+@click.command("review")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="The port to listen on, on this machine only.  [default: any free one]",
+)
+@course_option
+@out_option
+def command(port: int, course: Path, out: Path | None) -> None:
+    """Mark written answers in the browser."""
+    from autograder.review.server import serve
+
+    def announce(address: str) -> None:
+        click.echo(f"Open {address}")
+        click.echo("The address is secret: it gives access to every grade. Press Ctrl-C to stop.")
+
+    for name in ("SIGTERM", "SIGHUP"):  # a closed terminal must not leave grades.csv behind
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    serve(course, out, port, announce)
+    click.echo("grades.csv, the feedback and the report are up to date.")
