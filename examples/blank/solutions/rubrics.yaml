@@ -1,0 +1,3 @@
+outliers:
+  - {key: cause, text: Says that extreme values pull the mean, points: 1}
+  - {key: remedy, text: Offers a summary that resists them, points: 1}
