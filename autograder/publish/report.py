@@ -18,6 +18,16 @@ class Alike:
     group: Group
     failures: tuple[CaseResult, ...]  # of its first member, who stands for all
 
+    @property
+    def sample(self) -> str:
+        """What came back the first time, to tell this group from the next at a glance."""
+        for case in self.failures:
+            if detail := case.staff_detail or case.detail:
+                if detail.error:
+                    return detail.error.message
+                return f"got {detail.got}" if detail.got else detail.message
+        return ""
+
 
 def report_page(tally: Tally, book: Gradebook, course: Course) -> Iterator[str]:
     groups = tally.alike()

@@ -80,8 +80,6 @@ def _marked(question: WrittenQuestion, standing: Standing) -> QuestionView:
     if mark := standing.marks.get(question.name):
         items = ((_signed(item.points), item.text) for item in mark.items)
         facts += labelled(*items, ("Comment", mark.comment))
-    elif score.earned is None:
-        facts = (Fact("", "Not marked yet."),)
     return QuestionView(question.name, score, facts)
 
 

@@ -9,7 +9,15 @@ from enum import StrEnum
 from fractions import Fraction
 
 from autograder.model.course import Course
-from autograder.model.result import CaseResult, CodeError, Detail, Note, QuestionResult, Result
+from autograder.model.result import (
+    CaseResult,
+    CodeError,
+    Detail,
+    Note,
+    QuestionResult,
+    Result,
+    Verdict,
+)
 from autograder.model.storage import show_points
 
 LONGEST_QUOTE = 2000
@@ -88,7 +96,9 @@ def check_view(result: Result, course: Course, notes: tuple[str, ...] = ()) -> F
     passed = sum(case.passed for case in cases)
     headline = f"{passed} of {count(len(cases), 'public case')} passed"
     written = ", ".join(question.name for question in course.written)
+    failing = [question.name for question in questions if not question.passed]
     summary = sentences(
+        f"Start with {failing[0]}: later questions may depend on it." if failing[1:] else "",
         "This is not your grade: hidden cases remain, and they run only after you hand in.",
         f"A person will mark your written answers ({written})." if written else "",
     )
@@ -147,7 +157,9 @@ def _cases(question: QuestionResult) -> tuple[CaseView, ...]:
 
 def _case(case: CaseResult, question: QuestionResult) -> CaseView:
     facts = () if case.hidden else detail_facts(case.detail, question.error)
-    if case.hint and case.hint not in (question.hint, *(fact.text for fact in facts)):
+    said = (question.hint, *(fact.text for fact in facts))
+    # Advice on a formula would mislead a student whose function never came to exist.
+    if case.hint and case.hint not in said and case.verdict is not Verdict.UNDEFINED:
         facts += labelled(("" if case.passed else "Hint", case.hint))
     score = Score(case.earned, case.worth)
     return CaseView(printable(case.title), case.hidden, case.passed, case.verdict, score, facts)

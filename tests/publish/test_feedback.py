@@ -56,7 +56,7 @@ def test_a_total_waits_for_the_written_marks():
 
     assert "Your code 4 / 4" in page
     assert "once we have marked 1 written answer." in page
-    assert "Not marked yet." in page
+    assert "why not marked yet ? / 6" in page
 
 
 def test_marks_overrides_and_lateness_explain_the_total():

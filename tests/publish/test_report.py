@@ -56,7 +56,7 @@ def test_who_needs_a_person_comes_first_with_the_reason(page):
 def test_unknown_scores_stay_out_of_the_statistics(page):
     scores = page.select_one("#scores")
 
-    assert "Mean 1, median 0.5, lowest 0. 1 of 6 students with full marks." in words(scores)
+    assert "Mean 1, median 0.5, lowest 0. Full marks for 1 of 6 students." in words(scores)
     assert [words(label) for label in scores.select("svg .count")] == ["3", "2", "1"]
 
 
