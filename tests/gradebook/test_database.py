@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from autograder import batch
 from autograder.errors import InputError, TriageError
 from autograder.gradebook import Gradebook, database
-from tests.gradebook.office import POLICY, attempt, notebook
+from tests.gradebook.office import POLICY, Reader, attempt, notebook
 
 
 def test_a_newer_format_is_refused_and_left_alone(office):
@@ -78,6 +79,22 @@ def test_a_reader_part_way_through_does_not_hold_up_a_run(office, monkeypatch):
         next(standings)
         office.run(attempt("zed", notebook(1)))
         assert [each.autograded for each in standings] == [4] * 119 + [1]
+
+
+def test_a_full_disk_keeps_every_result_before_it(office):
+    office.run(*(attempt(f"s{n:02}", notebook(remark=n)) for n in range(60)))
+    office.change_tests()
+
+    with pytest.raises(TriageError, match="Free some space"), office.open() as book:
+        (pages,) = book.db.execute("PRAGMA page_count").fetchone()
+        book.db.execute(f"PRAGMA max_page_count = {pages + 2}")
+        batch.grade(book, Reader())
+
+    kept = list(office.scores().values()).count(4)
+    assert 0 < kept < 60
+    with office.open() as book:
+        assert batch.grade(book, Reader()) == 60 - kept
+    assert set(office.scores().values()) == {4}
 
 
 def test_a_lock_that_is_never_let_go_is_explained(office, monkeypatch):
