@@ -31,6 +31,7 @@ class Seat:
 
     process: Process
     values: dict[str, Any] | None = None
+    inexact: frozenset[str] = frozenset()  # of `values`, when they were copied out early
     prepared: bool = False
 
 
@@ -159,9 +160,10 @@ class Session:
                 self._must_fork.add(question.name)
                 notebook.budget = Budget(self.course.limits.case_seconds)
                 values = fetch(notebook, question)
+                inexact, notebook.peer.inexact = frozenset(notebook.peer.inexact), set()
                 if not any(isinstance(value, StandIn) for value in values.values()):
                     self._must_fork.remove(question.name)
-                    self._seats[question.name] = Seat(notebook, values)
+                    self._seats[question.name] = Seat(notebook, values, inexact)
                     return True
             self._seats[question.name] = Seat(self._sandbox.fork())
         except Stopped as why:

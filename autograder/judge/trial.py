@@ -127,7 +127,7 @@ class Trial:
         if failure is None and not self._traced:
             return Outcome(Verdict.PASSED, Trace(()))
         seen = self._outputs(seat, failure)
-        inexact = tuple(sorted(map(printable, seat.process.peer.inexact)))
+        inexact = tuple(sorted(map(printable, seat.inexact | seat.process.peer.inexact)))
         if failure is None:
             return Outcome(Verdict.PASSED, Trace(seen, "", inexact))
         trace = Trace(seen, failure.place, inexact)

@@ -1,8 +1,9 @@
 """Model values as JSON: on disk, in the gradebook and between trusted processes."""
 
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -22,7 +23,7 @@ def dump(value: object) -> bytes:
 
 
 def load(data: bytes | str, kind: type[T]) -> T:
-    value: T = _decoder(kind).decode(data)
+    value: T = _decoder(cast(Hashable, kind)).decode(data)
     return value
 
 

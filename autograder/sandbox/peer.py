@@ -4,7 +4,7 @@ import io
 import struct
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
 from autograder.sandbox.wire import Decoder, Encoder, WireError, check_sizes
 
 MAX_PRINTED = 64 * 1024
+_FLAT = frozenset({str, int, float, bool})
 _HEADER = struct.Struct("<II")
 
 
@@ -135,8 +136,8 @@ class Peer:
                 raise garbled()
         if printed:
             sys.stdout.write(printed.encode(errors="replace").decode())
-        if changed is not None:
-            self._copy_changes([[*args], dict(kwargs)], changed)
+        if isinstance(changed, list):
+            self._copy_changes(_containers(args, kwargs), changed)
         self.on_call(Call(function.__name__, args, kwargs, value, fault, changed is not None))
         if fault:
             raise fault.as_exception()
@@ -144,7 +145,7 @@ class Peer:
 
     def serve(self, number: int, args: list[Any], kwargs: dict[str, Any]) -> None:
         """Answer the call that has just been received."""
-        received = self._frame
+        received, containers = self._frame, _containers(args, kwargs)
         with Capture() as printed:
             try:
                 value, fault = self._lent[number](*args, **kwargs), None
@@ -156,37 +157,40 @@ class Peer:
             same = Encoder(self).encode([["call", number, args, kwargs], []]) == received
         except WireError:
             same = False
-        changed = None if same else [args, kwargs]
+        changed = None if same else containers
         try:
             self.answer(value, fault, printed.getvalue(), changed, draw=True)
         except Exception as error:  # a generator runs, and may fail, only as it is drawn
             self.answer(None, [*Fault.of(error)], printed.getvalue(), None)
 
-    def _copy_changes(self, old: Any, new: Any, depth: int = 0) -> Any:
-        """Make `old` hold what `new` holds, in place where it can be, and return the one to use."""
-        if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-            if (old.shape, old.dtype) != (new.shape, new.dtype) or not old.flags.writeable:
-                return new
-        elif depth > 20 or not isinstance(old, type(new)):
-            return new
-        elif isinstance(new, list | tuple):
-            kept = [self._copy_changes(*pair, depth + 1) for pair in zip(old, new, strict=False)]
-            if isinstance(new, tuple):
-                return (*kept, *new[len(kept) :])
-            new = kept + new[len(kept) :]
-        elif isinstance(new, dict):
-            new = {key: self._copy_changes(old.get(key), new[key], depth + 1) for key in new}
-        elif not isinstance(new, set | deque):
-            return new
-        self._undo.append((old, old.copy()))
-        _refill(old, new)
-        return old
+    def _copy_changes(self, containers: list[Any], changed: list[Any]) -> None:
+        for old, new in zip(containers, changed, strict=False):
+            fits = isinstance(old, type(new))
+            if fits and isinstance(old, np.ndarray):
+                fits = (old.shape, old.dtype) == (new.shape, new.dtype) and old.flags.writeable
+            if fits:
+                self._undo.append((old, old.copy()))
+                _refill(old, new)
 
     def end_case(self) -> None:
         """Undo changes to arguments: a test may keep its inputs for the next student."""
         while self._undo:
             _refill(*self._undo.pop())
         self._lent.clear()
+
+
+def _containers(args: Iterable[Any], kwargs: dict[str, Any]) -> list[Any]:
+    """Every part of some arguments that a call could change, in the same order on both sides."""
+    found, pending = [], [*args, *kwargs.values()]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | dict | set | deque | np.ndarray):
+            found.append(value)
+        if isinstance(value, list | dict | tuple | deque):
+            items = value.values() if isinstance(value, dict) else value
+            if not _FLAT.issuperset(map(type, items)):
+                pending += items
+    return found
 
 
 def _refill(container: Any, contents: Any) -> None:

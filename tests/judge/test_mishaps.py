@@ -1,0 +1,170 @@
+"""Right answers in untidy notebooks earn full marks, and one bad function costs only itself."""
+
+import pytest
+
+from autograder.model.result import Verdict
+from tests.judge.bench import DOUBLE, IMPORTS, QUADRUPLE, answers, cell, check, stub
+
+STOPPED = {
+    "endless loop": "while True: pass",
+    "loop that catches everything": "while True:\n try: 1\n except BaseException: pass",
+    "long sleep": "import time; time.sleep(3600)",
+    "long call in C": "sum(range(10**12))",
+    "os._exit": "import os; os._exit(3)",
+    "segfault": "import ctypes; ctypes.string_at(0)",
+    "closed descriptors": "import os; os.closerange(0, 99)",
+    "fork bomb": "import os\nwhile True:\n try: os.fork()\n except OSError: pass",
+    "disk flood": "for i in range(10**6): open(f'f{i}', 'wb').write(bytes(10**6))",
+}
+RAISED = {
+    "input": "name = input('Name? ')",
+    "colab": "from google.colab import drive\ndrive.mount('/content')",
+    "exit": "exit()",
+    "sys.exit": "import sys; sys.exit(1)",
+    "interrupt": "raise KeyboardInterrupt",
+    "huge allocation": "np.ones(10**11)",
+    "endless recursion": "def f(): f()\nf()",
+    "prose": "My answer is below, isn't it",
+    "unclosed bracket": "print((1,",
+    "deep nesting": "(" * 500 + ")" * 500,
+    "null byte": "x = 1\0",
+    "unknown magic": "%nonsense",
+}
+HARMLESS = {
+    "200 MB printed": "for _ in range(200): print('x' * 10**6)",
+    "warning": "np.exp(np.array([1e9]))",
+    "magics": "%matplotlib inline\n%pip install tqdm\n!pip install tqdm\n!ls\nnp?\n%timeit 1",
+    "display": "display(3)",
+    "await": "import asyncio\nawait asyncio.sleep(0)",
+    "one fork": "import os\nos.fork()",
+    "spinning thread": "import threading\n"
+    "threading.Thread(target=exec, args=['while True: pass']).start()",
+    "replaced stdout": "import sys, io\nsys.stdout = io.StringIO()",
+    "copied file": "import shutil\nshutil.copy('data/small.txt', 'mine.txt')",
+    "otter export": "grader.check_all()\ngrader.export(pdf=False)",
+}
+
+
+def problems(result):
+    return [note.error for note in result.notes if note.error]
+
+
+@pytest.mark.parametrize("code", [*STOPPED.values(), *RAISED.values()], ids=[*STOPPED, *RAISED])
+def test_a_bad_statement_above_the_answer_costs_nothing_and_is_reported(bench, code):
+    result = bench.judge(*answers(double=f"{code}\n{DOUBLE}"))
+
+    assert result.earned == 6
+    assert {error.cell for error in problems(result)} == {3}
+
+
+@pytest.mark.parametrize("code", HARMLESS.values(), ids=HARMLESS)
+def test_ordinary_notebook_habits_work(bench, code):
+    result = bench.judge(*answers(double=f"{code}\n{DOUBLE}"))
+
+    assert (result.earned, problems(result)) == (6, [])
+
+
+@pytest.mark.parametrize("magic", ["%%time", "%%capture", "\n\n%%time"])
+def test_a_function_under_a_cell_magic_is_found(bench, magic):
+    assert bench.judge(*answers(double=f"{magic}\n1 / 0\n{DOUBLE}")).earned == 6
+
+
+def test_a_plot_does_not_wait(bench):
+    result = bench.judge(*answers(), "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()")
+
+    assert (result.earned, problems(result)) == (6, [])
+
+
+def test_a_syntax_error_costs_one_question_and_shows_its_place(bench):
+    result = bench.judge(*answers(double="# mine\ndef double(x)\n    return 2 * x"))
+
+    error = result.question("double").error
+    assert result.questions_losing_points == {"double"}
+    assert (error.message, error.cell, error.line) == ("SyntaxError: expected ':'", 3, 2)
+    assert result.question("quadruple").stood_in == ("double",)
+
+
+def test_a_syntax_error_spares_the_other_functions_in_its_cell(bench):
+    text = f"def negate(x):\n    return (-x\n{DOUBLE}\nnote = '''\nunindented\n'''\n{QUADRUPLE}"
+
+    assert bench.judge(IMPORTS, text).questions_losing_points == {"negate"}
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("while True: pass", Verdict.TIMED_OUT),
+        ("import ctypes; ctypes.string_at(0)", Verdict.CRASHED),
+        ("return np.ones(10**11)", Verdict.OVER_LIMIT),
+        ("return np.ones(10**7)", Verdict.OVER_LIMIT),
+        ("raise SystemExit", Verdict.RAISED),
+        ("np.multiply = None", Verdict.WRONG),
+        ("x = []; x.append(x); return x", Verdict.OVER_LIMIT),
+    ],
+)
+def test_a_disaster_in_one_function_costs_only_that_question(bench, body, verdict):
+    result = bench.judge(*answers(double=f"def double(x):\n    {body}"))
+
+    assert result.questions_losing_points == {"double"}
+    assert {case.verdict for case in result.question("double").cases} == {verdict}
+
+
+def test_a_hang_on_one_input_costs_only_that_case(bench):
+    result = bench.judge(*answers(negate="def negate(x):\n    while x == 3: pass\n    return -x"))
+
+    assert [case.passed for case in result.question("negate").cases] == [False, True]
+
+
+LAYOUTS = {
+    "written further down": [*answers(double=stub("double")), DOUBLE],
+    "rebound to a result": [*answers(), "double = double(4)"],
+    "rebound, with no check cells": [IMPORTS, *answers()[2::3], answers()[7], "double = double(4)"],
+    "redefined for an experiment": [*answers(), "def double(x): return 0"],
+    "a library name reused": [*answers(), "np = 0.5"],
+    "namespace reset": [*answers(), "%reset -f"],
+    "reversed": answers()[::-1],
+    "duplicated": answers() * 2,
+    "a second copy of the stub": [*answers(), stub("double"), check("double")],
+    "imports deleted": answers()[2:],
+    "in a cell with a copied tag": answers(double=cell(DOUBLE, ignored=True)),
+    "using a demonstration's variable": answers(double="def double(x): return scale * x"),
+    "lazy annotations": [
+        "from __future__ import annotations",
+        *answers(negate="def negate(x: Number): return -x"),
+    ],
+    "imported beside a missing package": answers(
+        negate="import absent_package, operator\ndef negate(x): return operator.neg(x)"
+    ),
+}
+
+
+@pytest.mark.parametrize("cells", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_right_function_is_found_wherever_it_is(bench, cells):
+    assert bench.judge(*cells).earned == 6
+
+
+def test_an_unchanged_demonstration_is_not_run(bench):
+    result = bench.judge(*answers(), "import os\nassert not os.path.exists('demonstrated')")
+
+    assert problems(result) == []
+    assert "1 demonstration cell" in result.notes[-1].text
+
+
+def test_a_helper_file_can_be_imported_but_cannot_replace_a_course_file(bench):
+    files = {"mine.py": b"def negate(x): return -x", "data/small.txt": b"mine", "../out": b""}
+    cells = answers(negate="from mine import negate")
+
+    result = bench.judge(*cells, "assert open('data/small.txt').read() == 'given'", files=files)
+
+    assert (result.earned, problems(result)) == (6, [])
+
+
+def test_a_package_that_the_grader_lacks_is_brought_to_staff(bench):
+    result = bench.judge(*answers(negate="import absent\ndef negate(x): return absent.neg(x)"))
+
+    assert "absent" in result.staff_needs[0]
+    assert "No module named" in result.question("negate").error.message
+
+
+def test_a_notebook_of_nothing_but_crashes_ends_and_keeps_its_definitions(bench):
+    assert bench.judge("import os", *["os._exit(0)"] * 200, *answers()).earned == 6

@@ -1,0 +1,96 @@
+"""Our own failures cost time, never points."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from autograder.model.result import Verdict
+from tests.judge.bench import answers, arithmetic
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def descendants(depth):
+    """Our own processes at that depth: judges, warm parents, notebooks, questions."""
+    parents = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            fields = stat.read_text().rpartition(")")[2].split()
+        except OSError:
+            continue
+        if fields[0] != "Z":
+            parents[int(stat.parent.name)] = int(fields[1])
+    level = {os.getpid()}
+    for _ in range(depth):
+        level = {pid for pid, parent in parents.items() if parent in level}
+    return level
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3], ids=["judge", "warm parent", "sandbox"])
+def test_a_killed_process_changes_no_score_and_leaves_nothing(tmp_path, monkeypatch, depth):
+    with tempfile.TemporaryDirectory() as temporary:
+        os.chmod(temporary, 0o711)
+        monkeypatch.setattr(tempfile, "tempdir", temporary)
+        others, killed = [descendants(level) for level in range(4)], []
+
+        def kill():
+            for _ in range(500):
+                if descendants(3) - others[3]:
+                    killed.extend(descendants(depth) - others[depth])
+                    for pid in killed:
+                        os.kill(pid, signal.SIGKILL)
+                    return
+                time.sleep(0.005)
+
+        with arithmetic(tmp_path) as bench:
+            killer = threading.Thread(target=kill)
+            killer.start()
+            result = bench.judge("import time", *["time.sleep(0.1)"] * 4, *answers())
+            killer.join()
+
+        assert killed
+        assert (result.earned, [note for note in result.notes if note.error]) == (6, [])
+        assert os.listdir(temporary) == []
+
+
+def test_time_spent_waiting_for_a_core_is_not_charged(tmp_path):
+    busy = "def negate(x):\n    end = time.process_time() + 0.1\n"
+    busy += "    while time.process_time() < end: pass\n    return -x"
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    spinners = []
+    try:
+        with arithmetic(tmp_path) as bench:
+            spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 9: pass"]
+            spinners = [subprocess.Popen(spin, start_new_session=True) for _ in range(5)]
+            assert bench.judge("import time", *answers(negate=busy)).earned == 6
+    finally:
+        os.sched_setaffinity(0, cores)
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
+def test_a_host_that_cannot_fork_gives_the_same_verdicts(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRIAGE_CONFINEMENT", "portable")
+    cells = answers(
+        "def double(x): return x * x",
+        negate="def negate(x):\n    while x == 3: pass\n    return -x",
+    )
+
+    with arithmetic(tmp_path) as bench:
+        result = bench.judge(*cells)
+
+    assert result.questions_losing_points == {"double", "negate"}
+    assert result.question("double").mistake == "squared"
+    assert [c.verdict for c in result.question("negate").cases] == [
+        Verdict.TIMED_OUT,
+        Verdict.PASSED,
+    ]

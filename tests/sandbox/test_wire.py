@@ -1,0 +1,133 @@
+import os
+from collections import Counter, OrderedDict, deque
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+
+import msgpack
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from autograder.sandbox.peer import Peer
+from autograder.sandbox.wire import _TAGS, Decoder, Encoder, Opaque, WireError
+
+EXAMPLES = int(os.environ.get("TRIAGE_FUZZ_EXAMPLES", 150))
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=EXAMPLES)
+keys = (
+    st.none() | st.booleans() | st.integers() | st.text() | st.binary() | st.floats(allow_nan=False)
+)
+plain = st.recursive(
+    keys | st.fractions() | st.complex_numbers(allow_nan=False),
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(keys, inner),
+    max_leaves=10,
+)
+
+
+def decode(structure, blob=b""):
+    return Decoder(Peer(None)).decode(structure, blob)
+
+
+def across(value):
+    return decode(*Encoder(Peer(None), draw=True).encode(value))
+
+
+@seeded
+@given(plain)
+def test_plain_data_arrives_as_it_left(value):
+    assert repr(across(value)) == repr(value)
+
+
+@seeded
+@given(
+    arrays.arrays(
+        arrays.scalar_dtypes() | arrays.unicode_string_dtypes(),
+        arrays.array_shapes(min_dims=0, min_side=0),
+    )
+)
+def test_an_array_keeps_its_type_shape_and_bytes(array):
+    copy = across([array.T, array])[1]
+
+    assert (copy.dtype, copy.shape, copy.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *({1}, frozenset({(1, 2)}), deque([1]), Counter("aab"), range(1, 9, 2), ..., "\ud800"),
+        *(Fraction(1, 3), Decimal("1.50"), date(2031, 3, 4), 10**40),
+        *(np.float32(1.5), np.True_, np.str_(""), np.str_("é"), np.array([[1], "a"], dtype=object)),
+    ],
+    ids=ascii,
+)
+def test_other_everyday_types_arrive_whole(value):
+    assert repr(across(value)) == repr(value)
+
+
+def test_look_alikes_arrive_as_their_plain_contents():
+    assert across([OrderedDict(a=1), {"a": 1}.keys()]) == [
+        {"a": 1},
+        ["a"],
+    ]
+    assert [*across(x * 2 for x in (1, 2))] == [2, 4]
+
+
+def test_any_other_object_equals_nothing():
+    one, two = across([object()] * 2)
+
+    assert isinstance(one, Opaque)
+    assert one != two
+
+
+def forged(name, *parts):
+    return msgpack.packb([_TAGS[name], *parts])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        forged("array", "array", "|O", [1], True, None),
+        forged("array", "array", "<f8", [2**40, 0], True, None),
+        forged("array", "array", "<f8", [10], True, None),
+        forged("array", "array", "<U1", [2], True, None),
+        forged("range", 0, 2**60),
+        forged("Decimal", "1e999999999"),
+        forged("int", "9" * 10**5),
+        forged("function", 1),
+        b"\x91" * 5000,
+        b"\xdd\xff\xff\xff\xff",
+    ],
+    ids=range(10),
+)
+def test_a_frame_cannot_stand_for_more_than_it_holds(frame):
+    with pytest.raises(WireError):
+        decode(frame, b"\xff" * 8)
+
+
+tagged = st.recursive(
+    st.none()
+    | st.integers(-3, 2**63)
+    | st.floats()
+    | st.sampled_from(["array", "scalar", "like", "<f8", "<U1", "|S0", "<M8[x]", "|O", "1", "nan"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.builds(
+            lambda tag, parts: [tag, *parts],
+            st.sampled_from([*_TAGS.values()]),
+            st.lists(inner, max_size=5),
+        )
+    ),
+)
+
+
+@seeded
+@given(st.binary() | tagged.map(msgpack.packb), st.binary())
+def test_any_bytes_give_plain_data_or_a_wire_error(structure, blob):
+    with suppress(WireError):
+        kind = type(decode(structure, blob))
+        assert kind.__module__.split(".")[0] in {
+            *("builtins", "numpy", "collections", "datetime", "decimal", "fractions", "autograder")
+        }
