@@ -23,14 +23,15 @@ def answered(inputs, solution):
     return [(arguments, solution(*arguments)) for arguments in inputs(rng)]
 
 
-def check(function, solution, inputs, keeps_arguments=False):
+def check(function, solution, inputs, keeps_arguments=False, in_order=False):
     """Assert that `function` gives what `solution` gives on every argument tuple of `inputs`."""
     for arguments, expected in answered(inputs, solution):
         given = deepcopy(arguments)
         got = function(*given)
         if solution is reference.char_ngrams:
             assert isinstance(got, list | tuple | np.ndarray), "not a list"
-            assert list(got) == expected, "wrong n-grams"
+            assert sorted(got) == sorted(expected), "wrong n-grams"
+            assert not in_order or list(got) == expected, "wrong order"
         else:
             assert np.asarray(got).shape == np.shape(expected), "wrong shape"
             assert np.allclose(got, expected, rtol=0, atol=1e-5), "wrong values"
@@ -138,7 +139,8 @@ def training_rows(rng):
 
 
 def new_rows(rng):
-    return [(random_counts(rng, rows, 7) * 1.0, random_counts(rng, 12, 7) * 1.0) for rows in (4, 1)]
+    matrices = [random_counts(rng, 4, 7), random_counts(rng, 1, 7), np.eye(7)]
+    return [(counts * 1.0, random_counts(rng, 12, 7) * 1.0) for counts in matrices]
 
 
 def whole_numbers(rng):
