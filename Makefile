@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: demo test lint test-slow test-browser test-cluster test-container benchmark endurance pins
+
+demo: $(READY)
+	$(BIN)/triage demo
+
+test: $(READY)
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-slow test-browser test-cluster test-container: test-%: $(READY)
+	$(BIN)/pytest -m $*
+
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks.compare $(ARGS)
+
+endurance: $(READY)
+	$(BIN)/python -m benchmarks.endurance $(ARGS)
+
+# Takes the newest releases that pyproject.toml allows. Run the tests afterwards.
+pins: $(READY)
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --upgrade \
+		--no-header --no-annotate --output-file constraints.txt pyproject.toml
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
+	touch $@
