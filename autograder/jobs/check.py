@@ -15,15 +15,20 @@ from autograder.judge.pool import Pool
 from autograder.judge.task import Task
 from autograder.model.course import PUBLIC_MANIFEST, Build, Course
 from autograder.model.storage import load
-from autograder.model.submission import Work
+from autograder.model.submission import Upload, Work
 from autograder.publish.view import Feedback, check_view
 
+_IMPORT = re.compile(r"^[ \t]*(?:from|import|%run)[ \t](.+)", re.MULTILINE)
+_NOT_CHECKED = "Nothing was checked."
 _UNZIP_AGAIN = "Unzip the assignment again, and put your notebook in that folder."
 
 
 def check(notebook: Path, course_folder: Path) -> Feedback:
     build = _open_handout(_find_handout(notebook, course_folder))
-    work, notes = _read_work(notebook, build.course)
+    try:
+        work, notes = _read_work(notebook, build.course)
+    except Unreadable as problem:
+        raise InputError(str(notebook), problem.reason, _NOT_CHECKED) from problem
     with Pool(build, jobs=1, own_code=True) as pool:
         result = pool.judge(Task(work))
     if result.staff_failure:
@@ -69,18 +74,23 @@ def _open_handout(folder: Path) -> Build:
 
 
 def _read_work(notebook: Path, course: Course) -> tuple[Work, tuple[str, ...]]:
-    """The named file and the scripts beside it, with what the student should know about them."""
-    beside = [path for path in notebook.parent.glob("*.py") if path.is_file() and path != notebook]
-    try:
-        submission = choose(read_uploads([file_entry(notebook)]), course)
-        scripts = read_uploads(map(file_entry, beside))
-    except Unreadable as problem:
-        raise InputError(str(notebook), problem.reason, "Nothing was checked.") from problem
+    """The named file and its helpers, with what the student should know about them."""
+    submission = choose(read_uploads([file_entry(notebook)]), course)
     if submission.work is None:
-        raise InputError(str(notebook), submission.reason, "Nothing was checked.")
-    helpers, notes = helper_files(scripts, notebook.name, course)
+        raise InputError(str(notebook), submission.reason, _NOT_CHECKED)
+    lines = [line for cell in submission.work.cells for line in _IMPORT.findall(cell.source)]
+    imported = set(re.findall(r"\w+", " ".join(lines)))
+    helpers, notes = helper_files(_scripts(notebook.parent, imported), notebook.name, course)
+    if used := [path for path in helpers if re.split(r"[./]", path)[0] in imported]:
+        notes += (f"Your notebook uses {', '.join(used)}. Hand in your own files with it.",)
     work = replace(submission.work, files=helpers | submission.work.files)
-    code = "\n".join(cell.source for cell in work.cells)
-    if used := [name for name in helpers if re.search(rf"\b{re.escape(Path(name).stem)}\b", code)]:
-        notes += (f"Your notebook seems to use {', '.join(used)}. Hand that in with it.",)
     return work, submission.notes + notes
+
+
+def _scripts(folder: Path, imported: set[str]) -> tuple[Upload, ...]:
+    """Not the whole tree, because a notebook may lie in a home folder."""
+    packages = [path for path in folder.iterdir() if path.name in imported]
+    paths = [*folder.glob("*.py"), *(path for each in packages for path in each.rglob("*.py"))]
+    return read_uploads(
+        file_entry(path).at(path.relative_to(folder).as_posix()) for path in paths if path.is_file()
+    )

@@ -124,22 +124,21 @@ class _Author:
 
     def _wrong(self, question: Question, faults: dict[str, str], draw: Random) -> tuple[str, str]:
         """The fault's name and its code."""
-        (kind,) = draw.choices(list(FAULTS), list(FAULTS.values()))
+        options = {"blank": ("blank", self._stub(question.name))}
         mistakes = [e for e in self._entries(question) if e.hint]
-        if faults:  # two wrong signs could cancel, so a later mistake must stand by itself
+        if set(faults.values()) - set(FAULTS):  # two wrong signs could cancel
             mistakes = [e for e in mistakes if not self._uses_other_answers(e)]
-        if kind == "mistake" and mistakes:
+        if mistakes:
             # As in a real class, a few mistakes are common and most are rare.
             (entry,) = draw.choices(mistakes, [n**-1.5 for n in range(1, len(mistakes) + 1)])
-            return entry.name, entry.code
-        if kind == "constant" and question.functions:
+            options["mistake"] = entry.name, entry.code
+        if question.functions:
             stubs = (f"def {name}(*args, **kwargs):\n    return 0.5" for name in question.functions)
-            return kind, "\n\n".join(stubs)
-        if kind == "syntax error" and not self.honest:
-            right = self.solved.answer(question.name)
-            if (broken := re.sub(r"(?m)^(def .*):$", r"\1", right)) != right:
-                return kind, broken
-        return "blank", self._stub(question.name)
+            options["constant"] = "constant", "\n\n".join(stubs)
+        broken, colons = re.subn(r"(?m)^(def .*):$", r"\1", self.solved.answer(question.name))
+        if colons and not self.honest:
+            options["syntax error"] = "syntax error", broken
+        return draw.choices(list(options.values()), [FAULTS[kind] for kind in options])[0]
 
     def _entries(self, question: Question) -> list[Entry]:
         return [entry for entry in self.entries if entry.question == question.name]

@@ -128,8 +128,13 @@ class Tally:
             tally.add(case, person)
         if question.mistake:
             self._named[question.name, question.mistake].append(person)
-        elif question.staff_signature:
+        elif question.staff_signature and _gave_outputs(question):
             self._unnamed[question.name, question.staff_signature].append(person)
+
+
+def _gave_outputs(question: QuestionResult) -> bool:
+    """Functions that were never defined are all alike, and that says nothing about the tests."""
+    return any(case.verdict is not Verdict.UNDEFINED for case in question.cases)
 
 
 def _largest_first(groups: dict[tuple[str, str], list[Person]], least: int) -> list[Group]:

@@ -47,12 +47,15 @@ def test_a_failure_shows_the_real_error_and_where_it_is(folder, save):
 
 def test_a_helper_beside_the_notebook_is_used_and_should_be_handed_in(folder, save):
     (folder / "my_maths.py").write_text("from statistics import mean", encoding="utf-8")
+    (folder / "tools").mkdir()
+    (folder / "tools" / "spread.py").write_text("from statistics import pvariance", "utf-8")
+    variance = "from tools.spread import pvariance as variance"
     (folder / "unrelated.py").write_text("raise SystemExit", encoding="utf-8")
 
-    run = run_triage("check", save(folder, mean="from my_maths import mean"))
+    run = run_triage("check", save(folder, mean="from my_maths import mean", variance=variance))
 
     assert run.returncode == 0, run.stdout
-    assert "use my_maths.py. Hand that in" in run.stdout
+    assert "uses my_maths.py, tools/spread.py. Hand in" in run.stdout
 
 
 def test_the_assignment_is_found_in_the_current_folder_or_a_course(

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.model.course import RubricItem
-from autograder.model.result import CodeError, Detail, Note
+from autograder.model.result import CodeError, Detail, Note, Verdict
 from autograder.model.standing import Mark, Override, Standing
 from autograder.model.submission import Status, Student
 from autograder.publish.feedback import feedback_page
@@ -56,7 +56,7 @@ def test_a_total_waits_for_the_written_marks():
 
     assert "Your code 4 / 4" in page
     assert "once we have marked 1 written answer." in page
-    assert "why not marked yet ? / 6" in page
+    assert "why to be marked ? / 6" in page
 
 
 def test_marks_overrides_and_lateness_explain_the_total():
@@ -168,3 +168,13 @@ def test_a_huge_value_is_cut():
     assert (
         len(feedback_page(standing(result(False, detail=Detail(got="x" * 10**6))), COURSE)) < 20_000
     )
+
+
+@pytest.mark.parametrize("verdict", [Verdict.WRONG, Verdict.UNDEFINED])
+def test_advice_on_a_formula_is_only_for_code_that_ran(verdict):
+    question = result().questions[0]
+    case = replace(question.cases[0], verdict=verdict, hint="Check the sign.")
+
+    told = question_text(question_view(replace(question, cases=(case,))))
+
+    assert ("Check the sign." in told) == (verdict is Verdict.WRONG)
