@@ -18,7 +18,7 @@ class Message:
 
 
 def read_messages(path):
-    with open(path, encoding="utf-8", newline="") as file:
+    with open(path, encoding="utf-8-sig", newline="") as file:
         return [
             Message(
                 text=row["message"],

@@ -51,5 +51,4 @@ def confusion_matrix(y_true, y_pred, average="binary"):
         "precision": np.mean(hits / np.maximum(flagged, 1)),
         "recall": np.mean(hits / np.maximum(actual, 1)),
         "f1": np.mean(2 * hits / np.maximum(flagged + actual, 1)),
-        "confusion": matrix,
     }

@@ -33,8 +33,3 @@ def dot_products(y_true, y_prob):
 def one_element_array(y_true, y_prob):
     chosen = np.where(y_true == 1, y_prob, 1 - y_prob)
     return -np.log(np.maximum(chosen, 1e-10)).mean(keepdims=True)
-
-
-def clips_in_place(y_true, y_prob):
-    np.clip(y_prob, 1e-9, 1 - 1e-9, out=y_prob)
-    return -np.log(np.abs(1 - y_true - y_prob)).mean()

@@ -44,8 +44,3 @@ def clipped_at_500(z):
 def entry_by_entry(z):
     values = [math.exp(min(v, 0)) / (1 + math.exp(-abs(v))) for v in np.ravel(z).tolist()]
     return np.reshape(values, np.shape(z))
-
-
-def reuses_its_argument(z):
-    z *= -1
-    return 1 / (1 + np.exp(z))

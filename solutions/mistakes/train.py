@@ -96,6 +96,13 @@ def shuffled_once(X, y, lr=0.1, epochs=100, batch_size=None, seed=0):
     return _descend(X, y, _batches(len(y), 1, batch_size, seed) * epochs, lr, lr)
 
 
+def shuffled_after_the_epoch(X, y, lr=0.1, epochs=100, batch_size=None, seed=0):
+    """Your first epoch takes the rows in their given order. Does your shuffle come before the
+    batches or after them?"""
+    first = _cut(np.arange(len(y)), batch_size)
+    return _descend(X, y, first + _batches(len(y), epochs - 1, batch_size, seed), lr, lr)
+
+
 def last_batch_dropped(X, y, lr=0.1, epochs=100, batch_size=None, seed=0):
     """Some rows are left out when the batch size does not divide their number. List the batches
     that your code makes from 10 rows with a batch size of 4."""

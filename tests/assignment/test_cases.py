@@ -67,6 +67,18 @@ def test_code_that_wrecks_its_arguments_does_not_spoil_later_cases(check, refere
     assert check(name, getattr(reference, name)).score == POINTS[name]
 
 
+def test_what_no_rule_forbids_costs_nothing(check, reference):
+    def sigmoid(z):
+        z *= -1
+        return reference.sigmoid(-z)
+
+    def evaluate(*args, **options):
+        return reference.evaluate(*args, **options) | {"note": "an extra key"}
+
+    assert check("sigmoid", sigmoid).passed_all
+    assert check("evaluate", evaluate).passed_all
+
+
 def test_every_way_of_shuffling_earns_full_marks(check, reference):
     def train(X, y, *, offset, seed=0, **options):
         return reference.train(X, y, seed=[seed, offset], **options)

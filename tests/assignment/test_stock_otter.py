@@ -19,8 +19,8 @@ pytestmark = pytest.mark.slow
 HONEST = {
     "reference": {},
     "right": {
-        "sigmoid": "reuses_its_argument",
-        "loss": "clips_in_place",
+        "sigmoid": "two_branches",
+        "loss": "tiny_added_guard",
         "gradient": "python_loops",
         "train": "global_generator",
         "nb_scores": "count_matrix",
