@@ -59,6 +59,10 @@ def command(course: Path, out: Path | None, **options: Any) -> None:
         click.echo(f"\nLeft out, with their grades in the LMS untouched: {len(done.left_out)}")
     for reason, names in by_reason.items():
         click.echo(f"  {printable(reason)}")
-        click.echo(f"    {printable('; '.join(names))}")
+        shown = names if done.grades else names[:5]  # with no sheet, the reason is what matters
+        for name in shown:
+            click.echo(f"    {printable(name)}")
+        if len(shown) < len(names):
+            click.echo(f"    and {len(names) - len(shown):,} more")
     if done.needs_a_person:
         raise SystemExit(1)

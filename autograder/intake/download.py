@@ -25,6 +25,7 @@ from autograder.model.submission import Receipt, Student
 
 __all__ = ["Attempt", "Download", "open_download"]
 
+_MAX_PEEK = 32 * 2**20
 _ONE_STUDENTS = ("__zip_filename__", PUBLIC_MANIFEST)  # in otter's export; in the handout's folder
 
 
@@ -76,7 +77,11 @@ def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
 def _holds_a_download(entry: Entry) -> str:
     try:
         with entry.open() as file, open_hand_in(file) as archive:
-            return whole_download(_lms_within(list(zip_entries(archive))))
+            # A student may have made this zip, and its sizes are not checked yet.
+            entries = [
+                e for e in zip_entries(archive) if e.size <= _MAX_PEEK or is_notebook(e.path)
+            ]
+            return whole_download(_lms_within(entries))
     except (*READ_ERRORS, InputError, Unreadable):
         return ""  # reading the hand-in will name the cause
 

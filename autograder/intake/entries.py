@@ -22,6 +22,7 @@ MAX_HAND_IN_MB = 256
 MAX_HAND_IN_FILES = 5_000
 MAX_NESTED_ZIPS = 4
 MAX_FOLDER_DEPTH = 32
+MAX_PATH_LENGTH = 1_000
 
 # All that zipfile raises for a damaged, encrypted or unusual archive.
 READ_ERRORS = (
@@ -119,7 +120,9 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
             name = decode(name.encode("cp437", "replace")).text  # zipfile assumed that code page
         name = unicodedata.normalize("NFC", name.replace("\\", "/"))
         path = re.sub(r"(?<![^/])\./|(?<=/)/", "", name)
-        if _CLIMBS.search(path):
+        if len(path) > MAX_PATH_LENGTH:
+            yield Entry(path[:200].rstrip("/"), refusal="has too long a name")
+        elif _CLIMBS.search(path):
             yield Entry(path.rstrip("/") or path, refusal="points outside its folder")
         elif not path or is_clutter(path):
             continue

@@ -11,6 +11,7 @@ from autograder.intake.text import decode
 from autograder.model.submission import Cell, CellKind, Status
 
 MAX_CELLS = 10_000
+MAX_VALUES = 10_000_000  # counted before any is built
 MAX_SOURCE_MB = 5  # of code and text, without outputs and pasted pictures
 
 _FORMATS = {
@@ -65,6 +66,11 @@ _DECODER = msgspec.json.Decoder(_Notebook)
 
 def read_cells(data: bytes, name: str) -> tuple[Cell, ...]:
     """Read a notebook or its export as a script. Content decides which, not the file's name."""
+    if len(data) > MAX_VALUES and sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        raise Unreadable(
+            Status.TOO_LARGE,
+            f"{name} holds more than {MAX_VALUES:,} lines or values. Clear its outputs.",
+        )
     try:
         cells = _cells(_DECODER.decode(data), name)
     except (ValueError, RecursionError):

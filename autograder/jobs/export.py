@@ -76,9 +76,11 @@ def export(book: Gradebook, request: Request) -> Exported:
             pages, unplaced = write_feedback(
                 file.buffer, book.standings(), book.course, filled.listed
             )
-    notes = tuple(_notes(request, sheet, column, factor, late, unplaced))
+    notes = list(_notes(request, sheet, column, factor, late)) if filled.count else []
+    if unplaced:
+        notes.append(f"The LMS cannot place {unplaced} of the pages: they are named by student.")
     header = sheet.table.header[column.index].strip()
-    return Exported(header, filled.count, pages, filled.left_out, notes)
+    return Exported(header, filled.count, pages, filled.left_out, tuple(notes))
 
 
 def _check_destinations(results: Path, request: Request) -> None:
@@ -113,6 +115,8 @@ def _factor(column: Column, course: Course, request: Request) -> Fraction:
 
 def _grade(standing: Standing, autograded: bool, factor: Fraction) -> Grade:
     points = standing.autograded if autograded else standing.total
+    if standing.status is Status.PENDING and points is None:
+        return Grade(standing.student, None, f"{standing.reason} Run `triage grade`.")
     if standing.needs:
         return Grade(standing.student, None, standing.needs[0])
     if points is not None:
@@ -124,7 +128,7 @@ def _grade(standing: Standing, autograded: bool, factor: Fraction) -> Grade:
 
 
 def _notes(
-    request: Request, sheet: Sheet, column: Column, factor: Fraction, late: int, unplaced: int
+    request: Request, sheet: Sheet, column: Column, factor: Fraction, late: int
 ) -> Iterator[str]:
     if factor != 1:
         yield f"Points were scaled to a maximum of {show_points(column.maximum)}."
@@ -136,5 +140,3 @@ def _notes(
         yield "Other columns are as in the template: upload before anyone grades in them."
     if request.lms == "gradescope":
         yield "Gradescope has no upload for this sheet. To post grades, export to your LMS."
-    if unplaced:
-        yield f"The LMS cannot place {unplaced} of the feedback pages: they are named by student."

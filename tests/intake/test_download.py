@@ -151,6 +151,7 @@ def nested(depth):
 BAD_ARCHIVES = {
     "climbs": (zipped({"hw.ipynb": SOLVED, "../x.py": ""}), Status.UNSAFE_ARCHIVE),
     "climbs on Windows": (zipped({"a\\..\\..\\x.py": ""}), Status.UNSAFE_ARCHIVE),
+    "an endless name": (zipped({"a_" * 30_000: ""}), Status.UNSAFE_ARCHIVE),
     "absolute": (zipped({"/tmp/x.py": ""}), Status.UNSAFE_ARCHIVE),
     "link": (zipped({link("hw.ipynb"): "../bo.ipynb"}), Status.UNSAFE_ARCHIVE),
     "expands": (zipped({"a.txt": bytes(600_000), "b.txt": bytes(600_000)}), Status.TOO_LARGE),

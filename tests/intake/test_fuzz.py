@@ -113,6 +113,7 @@ def test_a_damaged_zip_is_read_or_refused(scratch, data):
 
 @fuzz
 @given(damaged(METADATA.encode()))
+@example(b"submission_11:\n  :submitters: " + b"[" * 60_000)
 def test_damaged_gradescope_metadata_is_read_or_refused(scratch, metadata):
     files = {"submission_metadata.yml": metadata, "submission_11/hw.ipynb": samples.SOLVED}
     take_in(scratch, samples.zipped(files))

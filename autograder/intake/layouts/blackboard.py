@@ -13,7 +13,7 @@ _NAME = re.compile(
     r"(?P<stem>(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
 )
 _TIME = re.compile(r"_\d{4}(?:-\d\d){5}")
-_WHO = re.compile(r"[^:：\n]*[:：] ?(?P<name>[^\n]*) \((?P<user>[^()\n]+)\)")  # noqa: RUF001
+_WHO = re.compile(r"(?m)^[^:：\n]*[:：] ?(?P<name>[^\n]*) \((?P<user>[^()\n]+)\)")  # noqa: RUF001
 
 
 def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
@@ -21,7 +21,7 @@ def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
     found = list(filter(None, map(_NAME.fullmatch, sorted(tops))))
     students = {}
     for each in found:
-        who = None if each["file"] else _WHO.search(tops[each[0]].start())
+        who = None if each["file"] else _WHO.search(tops[each[0]].start(), 0, 500)
         if who and each["owner"].endswith("_" + who["user"]):
             students[each["owner"]] = Student(who["user"], who["name"].strip())
     # Titles and usernames both hold underscores: only receipts, or else the class, show the cut.

@@ -14,6 +14,7 @@ from autograder.model.submission import Receipt, Student
 METADATA = "submission_metadata.yml"
 _MAX_LINE = 2**16
 _MAX_BLOCK_LINES = 1_000
+_MAX_NESTING = 500  # libyaml's loader recurses in C, with no limit of its own
 
 _FOLDER = re.compile(rb"(?:\xef\xbb\xbf)?['\"]?(submission_\d+)['\"]?:")
 _FIELD = re.compile(rb"  ['\"]?:?(\w+)['\"]?:")
@@ -62,6 +63,8 @@ def _fields(lines: Iterable[bytes]) -> dict[str, dict[bytes, list[bytes]]]:
 def _students(block: bytes, folder: str) -> tuple[Student, ...]:
     import yaml
 
+    if sum(map(block.count, (b"[", b"{", b"- ", b"? ", b": "))) > _MAX_NESTING:
+        return (Student(folder),)
     try:
         # This loader keeps every value as text, and with it the zeros before a student number.
         (people,) = yaml.load(block, getattr(yaml, "CBaseLoader", yaml.BaseLoader)).values()

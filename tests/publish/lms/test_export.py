@@ -65,7 +65,8 @@ SHEETS = {
         "canvas",
         "utf-8-sig",
         "Student;ID;SIS Login ID;Section;Quiz (8);HW 2: Doubling (9)\r\n;;;;;Manual Posting\r\n"
-        "    Points Possible;;;;5,00;10,00\r\nQuill, Ada;1;ada;A;4,50;{}\r\nReed, Bo;2;bo;A;;{}\r\n",
+        "    Points Possible;;;;5,00;10,00\r\n"
+        "Quill, Ada;1;ada;A;4,50;{}\r\nReed, Bo;2;bo;A;;{}\r\n",
         ("9,5", "1"),
     ),
     "moodle in German": (
