@@ -187,6 +187,15 @@ class DataFolders:
 
 @strict
 @dataclass(frozen=True, kw_only=True)
+class Gradescope:
+    """What the assignment is given on Gradescope, so that the bundle stays within it."""
+
+    minutes: Annotated[int, Field(ge=1)] = 10
+    memory_mb: Annotated[int, Field(ge=384)] = 768
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     name: Annotated[str, Field(min_length=1)]
     master: ExistingPath
@@ -198,6 +207,7 @@ class Settings:
     data: DataFolders = DataFolders()
     limits: Annotated[Limits, AfterValidator(_positive)] = field(default_factory=Limits)
     late: LatePolicy = field(default_factory=LatePolicy)
+    gradescope: Gradescope = Gradescope()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,14 @@ from autograder.config import load_config
 from tests.support import copy_triage_course, write_tiny_course
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_container_engine():
+    """Or a test of a machine that cannot confine would go and build an image."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRIAGE_ENGINE", "none")
+        yield
+
+
 def built(folder):
     ensure_built(load_config(folder))
     return folder

@@ -44,7 +44,8 @@ def zip_files(files: Mapping[str, bytes]) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):
             entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # a plain Unix file
+            mode = 0o100755 if files[name].startswith(b"#!") else 0o100644  # a plain Unix file
+            entry.create_system, entry.external_attr = 3, mode << 16
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

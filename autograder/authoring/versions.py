@@ -8,6 +8,7 @@ import msgspec
 
 from autograder.authoring.draft import Draft, merged
 from autograder.authoring.files import Files, notebook_bytes, zip_files
+from autograder.authoring.gradescope import gradescope_zip
 from autograder.authoring.key import KEY_FILE
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST, Course, Question
 from autograder.model.storage import dump
@@ -33,6 +34,7 @@ def dist_files(draft: Draft, course: Course, student: Files) -> Files:
     )
     return {
         "student.zip": zip_files(student),
+        "gradescope.zip": gradescope_zip(draft, course),
         **_under("solution", solution),
         f"grader/{MANIFEST}": dump(course),
         **_under("grader/public", draft.public),

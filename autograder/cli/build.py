@@ -30,3 +30,4 @@ def command(course: Path) -> None:
         f"For students: {course / 'dist' / 'student.zip'}, a copy of {course / 'assignment'}"
     )
     click.echo(f"For staff only: {course / 'dist' / 'solution'}")
+    click.echo(f"For Gradescope: {course / 'dist' / 'gradescope.zip'}")

@@ -33,18 +33,42 @@ SHOWN = 10  # lines of each list
     metavar="CSV",
     help="The class list, such as the LMS's gradebook export. It is kept for later runs.",
 )
+@click.option(
+    "--container",
+    is_flag=True,
+    help="Grade under Docker or Podman.  [default: where this machine cannot confine notebooks]",
+)
+@click.option("--scheduler", metavar="URL", help="Grade on the workers of this Dask scheduler.")
 def command(
-    submissions: Path, course: Path, out: Path | None, jobs: int | None, roster: Path | None
+    submissions: Path,
+    course: Path,
+    out: Path | None,
+    jobs: int | None,
+    roster: Path | None,
+    container: bool,
+    scheduler: str | None,
 ) -> None:
     """Grade a notebook, a folder or an LMS's bulk download.
 
     Run it again to resume, to add late work or after changing the tests: only what is new or
     affected is graded.
     """
+    if container and scheduler:
+        raise click.UsageError("Choose --container or --scheduler, not both.")
     with resumable(), progress_bar() as progress:
         from autograder.jobs.grade import grade
 
-        summary = grade(submissions, course, out=out, jobs=jobs, roster=roster, progress=progress)
+        summary = grade(
+            submissions,
+            course,
+            out=out,
+            jobs=jobs,
+            roster=roster,
+            container=container,
+            scheduler=scheduler,
+            tell=lambda news: click.echo(news, err=True),
+            progress=progress,
+        )
     print_summary(summary)
     raise SystemExit(int(summary.needs_a_person))
 

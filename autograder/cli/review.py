@@ -13,10 +13,12 @@ from autograder.cli import course_option, out_option
     default=0,
     help="The port to listen on, on this machine only.  [default: any free one]",
 )
+@click.option("--container", is_flag=True, help="Regrade under Docker or Podman, as `grade` can.")
 @course_option
 @out_option
-def command(port: int, course: Path, out: Path | None) -> None:
+def command(port: int, container: bool, course: Path, out: Path | None) -> None:
     """Mark written answers in the browser."""
+    from autograder.jobs.executors import Venue
     from autograder.review.server import serve
 
     def announce(address: str) -> None:
@@ -26,5 +28,5 @@ def command(port: int, course: Path, out: Path | None) -> None:
     for name in ("SIGTERM", "SIGHUP"):  # a closed terminal must not leave grades.csv behind
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    serve(course, out, port, announce)
+    serve(course, out, port, Venue(1, container, tell=click.echo).executor, announce)
     click.echo("grades.csv, the feedback and the report are up to date.")

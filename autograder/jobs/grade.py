@@ -2,7 +2,7 @@
 
 import errno
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from autograder.gradebook.book import Move
 from autograder.gradebook.database import FREE_SPACE
 from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
-from autograder.judge.pool import Pool
+from autograder.jobs.executors import Venue, silently
 from autograder.model.submission import Status, Student
 from autograder.publish import publish
 
@@ -46,6 +46,9 @@ def grade(
     jobs: int | None = None,
     roster: Path | None = None,
     own_code: bool = False,
+    container: bool = False,
+    scheduler: str | None = None,
+    tell: Callable[[str], None] = silently,
     progress: batch.Progress = batch.quietly,
 ) -> Summary:
     """With `own_code` the notebooks are the user's, and run even where they cannot be confined."""
@@ -55,11 +58,12 @@ def grade(
     ignore = [out, roster] if roster else [out]
     with _full_disk_explained(out), open_download(submissions, ignore) as download:
         build = ensure_built(config)
-        pool = Pool(build, jobs=jobs, own_code=own_code, private=(config.root, submissions, out))
+        venue = Venue(jobs, container, scheduler, own_code, tell)
+        executor = venue.executor(build, private=(config.root, submissions, out))
         with Gradebook.open(out, build.course, config.late, create=True) as book:
             source = submissions.resolve().as_uri()
             intake = batch.take_in(book, download, source, students, progress)
-            judged = batch.grade(book, pool, progress)
+            judged = batch.grade(book, executor, progress)
             progress("Writing", 0, 1)
             publish(book, build.course, out)
             return _summary(book, intake, judged)

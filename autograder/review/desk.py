@@ -1,22 +1,26 @@
 """What the pages of one server share: the course as it is now, and the slow work."""
 
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 
 from autograder.authoring.build import ensure_built
+from autograder.batch import Executor
 from autograder.config import Config, load_config
 from autograder.gradebook import Gradebook
 from autograder.gradebook.marks_entry import Marks
-from autograder.judge.pool import Pool
+from autograder.model.course import Build
 from autograder.review.background import Comparer, Publisher
 
 RECHECK_SECONDS = 1
 
+Judges = Callable[[Build, Sequence[Path]], Executor]  # given the paths that must stay private
+
 
 class Desk:
-    def __init__(self, config: Config, out: Path) -> None:
-        self.out = out
+    def __init__(self, config: Config, out: Path, judges: Judges) -> None:
+        self.out, self._judges = out, judges
         self._lock = Lock()
         self._config = config
         self._build = ensure_built(config)
@@ -37,8 +41,8 @@ class Desk:
                 self._checked = time.monotonic()
         return self._open()
 
-    def executor(self) -> Pool:
-        return Pool(self._build, jobs=1, private=(self._config.root, self.out))
+    def executor(self) -> Executor:
+        return self._judges(self._build, (self._config.root, self.out))
 
     def _open(self) -> Gradebook:
         return Gradebook.open(self.out, self._build.course, self._config.late)

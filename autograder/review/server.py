@@ -12,16 +12,18 @@ from waitress.server import create_server
 from autograder.config import load_config
 from autograder.errors import InputError, TriageError
 from autograder.review.app import LARGEST_UPLOAD_MB, create_app
-from autograder.review.desk import Desk
+from autograder.review.desk import Desk, Judges
 from autograder.review.notebook import warm_up
 
 HOST = "127.0.0.1"
 
 
-def serve(course: Path, out: Path | None, port: int, announce: Callable[[str], None]) -> None:
+def serve(
+    course: Path, out: Path | None, port: int, judges: Judges, announce: Callable[[str], None]
+) -> None:
     """Serve until Ctrl-C, then finish publishing. Port 0 is any free one."""
     config = load_config(course)
-    desk = Desk(config, (out or config.results).resolve())
+    desk = Desk(config, (out or config.results).resolve(), judges)
     try:
         _run(desk, port, announce)
     finally:

@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 from werkzeug.test import Client
 
 from autograder.config import load_config
+from autograder.jobs.executors import Venue
 from autograder.review import desk as desk_module
 from autograder.review import queue
 from autograder.review.app import create_app
@@ -49,7 +50,7 @@ class Marker:
 
 @pytest.fixture
 def desk(room):
-    desk = Desk(load_config(room.root), room.root / "results")
+    desk = Desk(load_config(room.root), room.root / "results", Venue(jobs=1).executor)
     yield desk
     desk.publisher.close()
 

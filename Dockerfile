@@ -1,0 +1,17 @@
+# The judge, for `triage grade --container`, which builds this when it needs it. The course and
+# the submissions arrive on standard input when it runs, so the image holds neither.
+
+# Any Debian-like or Fedora-like image with Python 3.11 or later, for x86-64 or Arm.
+ARG BASE=python:3.11-slim
+FROM ${BASE}
+
+ARG REQUIREMENTS=pyproject.toml
+COPY autograder/authoring/scripts/install.sh ${REQUIREMENTS} /opt/triage/
+RUN sh /opt/triage/install.sh ">=3.11" "/opt/triage/${REQUIREMENTS}"
+
+COPY autograder /opt/triage/code/autograder
+RUN /opt/triage/venv/bin/python -m compileall -q /opt/triage/code && chmod -R a+rX /opt/triage/code
+
+ENV HOME=/tmp
+WORKDIR /
+ENTRYPOINT ["/opt/triage/venv/bin/python", "-P", "-m", "autograder.jobs.container_init"]

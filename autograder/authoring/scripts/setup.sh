@@ -1,0 +1,13 @@
+#!/bin/bash
+# Gradescope runs this once, when it builds the image.
+set -eu
+cd /autograder/source
+. ./settings.sh
+
+sh install.sh "$PYTHON_VERSION" requirements.txt
+rm -rf /opt/triage/code
+mkdir /opt/triage/code
+cp -R autograder /opt/triage/code
+/opt/triage/venv/bin/python -m compileall -q /opt/triage/code
+chmod -R a+rX,go-w /opt/triage/code
+/opt/triage/venv/bin/python -P -m autograder.jobs.gradescope rehearse
