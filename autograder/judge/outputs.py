@@ -16,6 +16,8 @@ NOTHING = "nothing"
 CHANGED = " and changed its arguments"
 _SAMPLE = 12
 _NUMBER = (int, float, np.integer, np.floating, np.bool_)
+# Such as an integer too large for a float. It must cost the summary, and not the whole result.
+_UNRULY = (ArithmeticError, TypeError, ValueError, RecursionError)
 
 
 class _Repr(reprlib.Repr):
@@ -39,7 +41,10 @@ _REPR = _Repr()
 
 
 def show(value: Any) -> str:
-    return printable(_REPR.repr(value)[:400])
+    try:
+        return printable(_REPR.repr(value)[:400])
+    except _UNRULY:
+        return f"a value of type {type(value).__name__}"
 
 
 def show_call(call: Call) -> str:
@@ -55,7 +60,10 @@ def of_call(call: Call, shown: bool) -> Output:
 
 def of_value(value: Any, shown: bool, remark: str = "") -> Output:
     numbers: list[float] = []
-    form = printable(_walk(value, numbers, 3))
+    try:
+        form = printable(_walk(value, numbers, 3))
+    except _UNRULY:
+        form, numbers = type(value).__name__, []
     if len(form) > 200:
         form = hashlib.sha1(form.encode()).hexdigest()
     sample = tuple(f"{number:.7g}" for number in numbers[: 4 * _SAMPLE])
@@ -66,8 +74,6 @@ def _walk(value: Any, numbers: list[float], depth: int) -> str:
     """Return the form and collect the numbers. A list, a tuple and an array are all alike."""
     if value is None or value is ...:
         return NOTHING
-    if isinstance(value, int) and abs(value) > 1e300:
-        return "a huge integer"
     if isinstance(value, _NUMBER):
         numbers.append(float(value))
         return "#"
@@ -86,15 +92,20 @@ def _walk(value: Any, numbers: list[float], depth: int) -> str:
     if isinstance(value, set | frozenset):
         value = sorted(islice(value, 10_000), key=show)
     if isinstance(value, list | tuple):
-        if value and all(isinstance(item, float | np.number) or _is_small(item) for item in value):
-            return _walk_numbers(np.real(np.array(value)), numbers)
+        if _is_numbers(value) or _is_matrix(value):
+            return _walk_numbers(np.array(value, dtype=float), numbers)
         inner = [_walk(item, numbers, depth - 1) for item in value[:_SAMPLE]]
         return f"[{len(value)} {' '.join(inner)}]"
     return type(value).__name__
 
 
-def _is_small(item: Any) -> bool:
-    return isinstance(item, int) and abs(item) < 2**62
+def _is_numbers(items: Any) -> bool:
+    return len(items) > 0 and all(isinstance(item, _NUMBER) for item in items)
+
+
+def _is_matrix(rows: Any) -> bool:
+    flat = (isinstance(row, list | tuple) and _is_numbers(row) for row in rows)
+    return all(flat) and len({len(row) for row in rows}) == 1
 
 
 def _walk_numbers(array: np.ndarray[Any, Any], numbers: list[float]) -> str:

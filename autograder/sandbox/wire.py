@@ -64,7 +64,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "deque": lambda *items: deque(items),
     "iterator": lambda *items: iter(items),
     "Counter": lambda counts: Counter({**counts}),
-    "int": lambda digits: int(digits),  # from text, where Python caps the length
+    "int": lambda digits: int(digits, 16),
     "complex": complex,
     "Fraction": lambda top, bottom: Fraction(int(top), int(bottom)),
     "Decimal": lambda text: _bounded(Decimal(text)),
@@ -81,7 +81,7 @@ _PARTS: dict[type, Callable[[Any], Any]] = {
     frozenset: tuple,
     deque: tuple,
     Counter: lambda counts: [dict(counts)],
-    int: lambda number: [str(number)],  # msgpack stops at 64 bits
+    int: lambda number: [hex(number)],  # msgpack stops at 64 bits
     complex: lambda number: [number.real, number.imag],
     Fraction: lambda number: [str(number.numerator), str(number.denominator)],
     Decimal: lambda number: [str(number)],

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from autograder.judge.outputs import alike, of_value
 from tests.judge.bench import HIDDEN_INPUT, answers, stub
 
 WRONG = "def double(x): return x + 1"
@@ -114,3 +116,10 @@ def test_unseeded_randomness_is_the_same_on_a_regrade(bench):
     cells = answers(negate=f"import random\ndef negate(x): return {draws}")
 
     assert bench.judge(*cells) == bench.judge(*cells)
+
+
+def test_a_matrix_is_the_same_output_as_lists_or_as_an_array():
+    rows = [[1, 2], [3, 4]]
+
+    assert alike(of_value(rows, shown=False), of_value(np.array(rows, float), shown=False))
+    assert not alike(of_value(rows, shown=False), of_value(np.array(rows).T, shown=False))

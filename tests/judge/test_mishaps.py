@@ -97,6 +97,7 @@ def test_a_syntax_error_spares_the_other_functions_in_its_cell(bench):
         ("import ctypes; ctypes.string_at(0)", Verdict.CRASHED),
         ("return np.ones(10**11)", Verdict.OVER_LIMIT),
         ("return np.ones(10**7)", Verdict.OVER_LIMIT),
+        ("return [10**9000, np.timedelta64(1, 'D')]", Verdict.WRONG),
         ("raise SystemExit", Verdict.RAISED),
         ("np.multiply = None", Verdict.WRONG),
         ("x = []; x.append(x); return x", Verdict.OVER_LIMIT),

@@ -95,7 +95,7 @@ def forged(name, *parts):
         forged("array", "array", "<U1", [2], True, None),
         forged("range", 0, 2**60),
         forged("Decimal", "1e999999999"),
-        forged("int", "9" * 10**5),
+        forged("Fraction", "9" * 10**5, "7"),
         forged("function", 1),
         b"\x91" * 5000,
         b"\xdd\xff\xff\xff\xff",
