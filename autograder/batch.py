@@ -25,7 +25,8 @@ from autograder.model.submission import Receipt, Student, Submission, Upload
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and out of what
 
 
-LOCK_SECONDS = 0.2
+LOCK_SECONDS = 1
+PAUSE_SECONDS = 0.1  # SQLite keeps no queue: a waiting writer looks for a gap this often
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,12 +126,14 @@ def _in_commits(
     """Several students to a commit, which waits for the disk; but the lock is soon let go."""
     done = 0
     while done < len(keys):
+        if done:
+            time.sleep(PAUSE_SECONDS)
         with book.transaction():
             deadline = time.monotonic() + LOCK_SECONDS
             while done < len(keys) and time.monotonic() < deadline:
                 step(keys[done])
                 done += 1
-        progress("Reading", done, len(keys))
+                progress("Reading", done, len(keys))
 
 
 def _keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
@@ -190,8 +193,8 @@ def _choice(
 
 
 def _partners(book: Gradebook, attempt: Attempt) -> Iterator[str]:
-    """Members of the attempt's group who have not since handed in without it."""
+    """Members of the attempt's group who have not since handed in alone or with others."""
     for student in attempt.receipt.students:
         theirs = book.store.counting(student.key)
-        if theirs and len(theirs.receipt.students) > 1:
+        if theirs and theirs.receipt.students == attempt.receipt.students:
             yield student.key

@@ -67,3 +67,5 @@ def print_amended(amended: "Amended") -> None:
     say(f"Now: autograded {autograded}, total {total}. {standing.lateness}".strip())
     for need in standing.needs:
         say(f"Still needs a person. {need}")
+    if amended.pending:
+        say(f"Not graded with the current tests: {amended.pending:,}. Run `triage grade` again.")

@@ -220,14 +220,13 @@ class Gradebook:
     def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
         row = self.db.execute(
             """
-            SELECT s.student, s.enrolment, a.attempt, s.tied,
-                   iif(a.edition = ?, a.submission, NULL), a.work, r.failure
+            SELECT s.student, s.enrolment, a.attempt, s.tied, a.submission, a.work, r.failure
             FROM students s
             LEFT JOIN attempts a ON a.id = s.attempt
             LEFT JOIN results r ON r.work = a.work AND r.edition = ?
             WHERE s.key = ?
             """,
-            (self.store.reader_edition, self.store.judge_edition, key),
+            (self.store.judge_edition, key),
         ).fetchone()
         if row is None:
             raise InputError(key, "There is no such student.", "See grades.csv for the class.")
@@ -263,7 +262,6 @@ class Gradebook:
         return max(deadlines, key=datetime.timestamp, default=None)
 
     def _configured_extensions(self) -> dict[str, datetime]:
-        found = [
-            (self.students.called(name), time) for name, time in self.policy.extensions.items()
-        ]
-        return {keys[0]: time for keys, time in found if len(keys) == 1}
+        deadlines = sorted(self.policy.extensions.items(), key=lambda item: item[1].timestamp())
+        found = [(self.students.called(name), time) for name, time in deadlines]
+        return {keys[0]: time for keys, time in found if len(keys) == 1}  # the latest is left

@@ -162,7 +162,6 @@ def _make_private(folder: Path) -> None:
 
 def _prepare(db: sqlite3.Connection, path: Path, assignment: str) -> None:
     db.execute("PRAGMA foreign_keys = ON")
-    db.execute("PRAGMA journal_mode = TRUNCATE")
     if _is_blank(db):
         with transaction(db):
             if _is_blank(db):  # another run may have got the lock first

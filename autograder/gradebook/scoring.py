@@ -28,7 +28,7 @@ class Facts:
     enrolment: Enrolment
     attempt: Attempt | None
     tied: bool
-    submission: Submission | None  # None until the attempt is read for today's course
+    submission: Submission | None
     work: str | None  # its digest
     failure: str | None  # None until the work is judged by today's tests; empty if that went well
     overrides: dict[str, Override]
@@ -143,7 +143,7 @@ def status_of(facts: Facts) -> tuple[Status, str]:
         return Status.AMBIGUOUS, "There are several hand-ins, and nothing says which is the latest."
     if facts.submission and facts.submission.problem:
         return facts.submission.problem, facts.submission.reason
-    if facts.submission is None or facts.failure is None:
+    if facts.failure is None:
         return Status.PENDING, "It has not been graded with the current tests."
     if facts.failure:
         return Status.GRADER_FAILED, "The grader failed. This is not your fault."

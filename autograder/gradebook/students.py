@@ -33,9 +33,6 @@ class Students:
         row = self._db.execute("SELECT student FROM students WHERE key = ?", (key,)).fetchone()
         return load(row[0], Student) if row else None
 
-    def keys(self) -> list[str]:
-        return [key for (key,) in self._db.execute("SELECT key FROM students ORDER BY key")]
-
     def save(self, student: Student, enrolment: Enrolment = _NOT_ENROLLED) -> None:
         key = student.key
         changed = self._db.execute(

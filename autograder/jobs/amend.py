@@ -14,6 +14,7 @@ from autograder.gradebook.policy import zone_of
 from autograder.gradebook.scoring import PENALTY
 from autograder.intake.table import read_number
 from autograder.model.standing import Standing
+from autograder.model.submission import Status
 from autograder.publish import publish
 
 
@@ -21,6 +22,7 @@ from autograder.publish import publish
 class Amended:
     entry: Entry
     standing: Standing  # afterwards
+    pending: int  # students in the class who are not graded with the current tests
 
 
 def override(
@@ -75,6 +77,6 @@ def _opened(course: Path, out: Path | None) -> Iterator[Gradebook]:
 
 
 def _published(book: Gradebook, key: str) -> Amended:
-    amended = Amended(book.log(key)[-1], book.standing(key))
+    amended = Amended(book.log(key)[-1], book.standing(key), book.statuses()[Status.PENDING])
     publish(book, book.course, book.folder)
     return amended

@@ -13,7 +13,8 @@ from autograder.gradebook import store
 from autograder.gradebook.book import Move
 from autograder.intake.download import Attempt
 from autograder.intake.entries import Entry
-from autograder.model.submission import Status, Upload
+from autograder.model.course import HandoutCell
+from autograder.model.submission import Cell, CellKind, Status, Upload
 from tests.gradebook.office import DUE, Reader, attempt, notebook
 
 HOUR = timedelta(hours=1)
@@ -59,6 +60,18 @@ def test_a_stale_result_is_never_shown(office, monkeypatch, change):
 
     assert (standing.status, standing.autograded, standing.result) == (Status.PENDING, None, None)
     assert standing.needs
+
+
+def test_rewording_the_handout_costs_no_grade_and_no_run(office):
+    office.run(attempt("ada", notebook()))
+    closing = HandoutCell(Cell(CellKind.MARKDOWN, "Good luck."))
+    office.course = replace(office.course, handout=(*office.course.handout, closing))
+    assert office.scores() == {"ada": 4}
+    again = Reader()
+
+    office.run(attempt("ada", notebook()), executor=again)
+
+    assert (again.starts, office.scores()) == (0, {"ada": 4})
 
 
 def test_new_tests_regrade_those_absent_from_the_download_and_say_who_moved(office):

@@ -103,4 +103,4 @@ def test_a_lock_that_is_never_let_go_is_explained(office, monkeypatch):
     with office.open() as other, other.transaction():
         with pytest.raises(TriageError, match="Another program"):
             office.run(attempt("ada", notebook()))
-        assert other.students.keys() == []
+        assert other.students.everyone() == {}

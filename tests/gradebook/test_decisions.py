@@ -123,6 +123,16 @@ def test_an_extension_takes_effect_at_once_for_the_whole_group(office):
             book.extend("ada", DUE - DAY, "", "ta")
 
 
+def test_a_group_with_one_row_gets_its_members_latest_extension(office):
+    roster = [Student(key, ids=("group:Team Red",)) for key in ("ada", "bo")]
+    office.policy = replace(POLICY, extensions={"ada": DUE + 2 * DAY, "bo": DUE + DAY})
+
+    office.run(attempt(Student("88", "Team Red"), notebook(), DUE + 2 * DAY), roster=roster)
+
+    assert office.scores() == {"88": 4}
+    assert office.standing("88").late_share == 0
+
+
 def test_extensions_in_the_settings_apply_by_any_name_and_strays_are_reported(office):
     extensions = {"ADA@example.edu": DUE + 3 * DAY, "nobody": DUE + DAY}
     office.policy = replace(POLICY, extensions=extensions)

@@ -6,6 +6,7 @@ import pytest
 
 from autograder import batch
 from autograder.errors import InputError
+from autograder.gradebook.marks_entry import Judgement, Marks
 from autograder.model.submission import Status, Student, Upload
 from tests.gradebook.office import DUE, Reader, attempt, notebook
 
@@ -75,10 +76,15 @@ def test_work_that_is_on_no_roster_is_graded_and_flagged_until_it_is_renamed(off
     assert office.scores() == {"1001": None, "Untitled": 4}
     assert "Untitled.ipynb" in office.standing("Untitled").needs[0]
 
+    with office.open() as book:
+        (answer,) = Marks(book).of_student("Untitled")
+        Marks(book).save([(answer, Judgement(points=Fraction(5)))], "ta")
+
     (folder / "Untitled.ipynb").rename(folder / "aquill.ipynb")
     office.run_folder(folder)
 
     assert office.scores() == {"aquill": 4}
+    assert office.standing("aquill").total == 9
 
 
 def test_decisions_made_before_a_student_hands_in_follow_them(office):
@@ -92,7 +98,7 @@ def test_decisions_made_before_a_student_hands_in_follow_them(office):
     assert office.standing("4711").total == 10
     with office.open() as book:
         assert len(book.log("4711")) == 2
-        assert book.students.keys() == ["1003", "4711", "breed"]
+        assert list(book.students.everyone()) == ["1003", "4711", "breed"]
 
 
 def test_a_new_roster_replaces_the_old_but_loses_no_work_or_decision(office):

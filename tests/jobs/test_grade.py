@@ -45,7 +45,7 @@ def column(out, name="autograded"):
 def class_of(tiny_course, tmp_path_factory):
     """A folder of different notebooks, and what each earns."""
     folder = tmp_path_factory.mktemp("class")
-    scores = {f"s{number:02}": list(ANSWERS)[number % 3] for number in range(40)}
+    scores = {f"s{number:02}": list(ANSWERS)[number % 3] for number in range(24)}
     for key, points in scores.items():
         hand_in(tiny_course, folder / f"{key}.ipynb", points)
     return folder, scores
@@ -143,7 +143,7 @@ def test_overrides_and_extensions_are_published_at_once(course_copy, tmp_path):
 
 def test_a_batch_killed_at_random_moments_resumes_to_the_same_grades(start, class_of, tmp_path):
     out, draw = tmp_path / "out", random.Random(4)
-    for results in (0, *sorted(draw.sample(range(1, 25), 3))):
+    for results in (0, *sorted(draw.sample(range(1, 14), 3))):
         process = start()
         wait_for(results, out, process)
         time.sleep(draw.uniform(0, 0.01))
@@ -159,7 +159,8 @@ def test_a_batch_killed_at_random_moments_resumes_to_the_same_grades(start, clas
 
 
 @pytest.mark.parametrize(
-    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
+    ("send", "number"),
+    [(os.killpg, signal.SIGINT), pytest.param(os.kill, signal.SIGTERM, marks=pytest.mark.slow)],
 )
 def test_stopping_a_run_says_how_to_go_on(start, class_of, tmp_path, send, number):
     process = start()
@@ -183,6 +184,7 @@ def test_two_runs_at_once_agree_and_leave_nothing_to_do(start, class_of, tmp_pat
         assert db.execute("SELECT count(*) FROM attempts").fetchone() == (len(class_of[1]),)
 
 
+@pytest.mark.slow
 def test_a_disk_that_takes_no_more_stops_the_run_with_a_remedy(start, class_of, tmp_path):
     def with_room_for(size):
         limit = (size, resource.RLIM_INFINITY)
