@@ -2,7 +2,7 @@
 
 1. Every question as the notebook left it: all public cases, then all hidden ones.
 2. A function that lost points and was changed after its check cell: as it stood there.
-3. A question that lost points and uses an earlier one that did too: with the reference upstream.
+3. A question that lost points and uses an earlier function: with the reference upstream.
 
 Text from a sandbox reaches the student only from the public cases of the first round, before any
 sandbox has seen a hidden input or reference code. Later rounds give verdicts and nothing else.
@@ -11,6 +11,7 @@ sandbox has seen a hidden input or reference code. Later rounds give verdicts an
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import takewhile
 from pathlib import Path
 
 from autograder.judge import diagnosis, notes
@@ -93,25 +94,29 @@ class Judge:
 
     def _try_stand_ins(self, best: dict[str, _Round]) -> None:
         """In notebook order, so that no fork holds the answer to a question still to be judged."""
-        broken: list[Question] = []
+        lost = {name for name, own in best.items() if not own.passed}
         for name, own in best.items():
             question = own.question
-            if own.passed or not question.functions:
+            if own.passed or not (upstream := self._upstream(question)):
                 continue
-            used = self._plan.used_by(question.functions)
-            if not question.sealed:  # its cases would test our function in place of the student's
-                used -= set(question.reads)
-            upstream = [earlier for earlier in broken if used.intersection(earlier.functions)]
-            if upstream:
-                stop = self._plan.check(question) if own.at_check else self._plan.stop(question)
-                names = tuple(function for earlier in upstream for function in earlier.functions)
-                helped = _Round(
-                    question, self._again(question, stop, upstream), names, own.at_check
-                )
-                if helped.merit >= own.merit:
-                    best[name] = helped
-            if question.reference:
-                broken.append(question)
+            stop = self._plan.check(question) if own.at_check else self._plan.stop(question)
+            names = tuple(function for earlier in upstream for function in earlier.functions)
+            helped = _Round(question, self._again(question, stop, upstream), names, own.at_check)
+            # On a tie, outputs free of an upstream error are the ones that can name a mistake.
+            tainted = any(earlier.name in lost for earlier in upstream)
+            if helped.merit > own.merit or (helped.merit == own.merit and tainted):
+                best[name] = helped
+
+    def _upstream(self, question: Question) -> list[Question]:
+        """Even those that passed: two right functions can disagree on a shape between them."""
+        used = self._plan.used_by(question.functions)
+        if not question.sealed:  # its cases would test our function in place of the student's
+            used -= set(question.reads)
+        return [
+            earlier
+            for earlier in takewhile(lambda q: q is not question, self._session.course.questions)
+            if used.intersection(earlier.functions) and not self._plan.is_reference(earlier)
+        ]
 
     def _refuse_a_full_disk(self, rounds: Iterable[_Round]) -> None:
         lost = [each for each in rounds if not each.passed]

@@ -41,6 +41,14 @@ class Plan:
                     used |= step.statement.reads
         return used
 
+    def is_reference(self, question: Question) -> bool:
+        """Whether the answer, and all that it uses, is written just as the reference is."""
+        used = self.used_by(question.functions)
+        statements = [s.statement for s in self.steps if used & s.statement.binds]
+        theirs = {each.source for each in statements if not each.is_import}
+        reference = parse_cell(question.reference)
+        return theirs == {each.source for each in reference if not each.is_import}
+
     def changes_after_check(self, question: Question) -> bool:
         used = self.used_by(question.reads) | {ANYTHING}
         later = [step.statement for step in self.steps[self.check(question) :]]

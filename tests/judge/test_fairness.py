@@ -28,6 +28,14 @@ def test_the_reference_also_stands_in_for_a_default_argument(bench):
     assert bench.judge(*answers(WRONG, quadruple)).questions_losing_points == {"double"}
 
 
+def test_two_right_answers_that_do_not_fit_each_other_both_count(bench):
+    double = "def double(x): return int.__mul__(x, 2)"
+
+    result = bench.judge(*answers(double, "def quadruple(x): return double(x * 2.0)"))
+
+    assert (result.earned, result.question("quadruple").stood_in) == (6, ("double",))
+
+
 def test_a_second_mistake_downstream_is_still_charged(bench):
     result = bench.judge(*answers(WRONG, "def quadruple(x): return double(x)"))
 
