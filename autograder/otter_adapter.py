@@ -26,7 +26,15 @@ Node = Any  # a notebook or a cell, as nbformat holds it
 
 ANSWER_TAG: str = solutions.ANSWER_CELL_TAG
 INCLUDE_TAG: str = solutions.OTTER_INCLUDE_TAG
-SETTINGS = sorted(key for key, value in vars(Assignment).items() if type(value).__name__ == "Key")
+
+
+def setting_names(section: str = "") -> list[str]:
+    """The keys that otter knows in ASSIGNMENT CONFIG, or in one section of it."""
+    holder = (
+        getattr(getattr(Assignment, section), "subkey_container", None) if section else Assignment
+    )
+    keys = inspect.getmembers(holder, lambda member: type(member).__name__ == "Key")
+    return [name for name, _ in keys]
 
 
 def unfence(cell: Node) -> list[Node]:
@@ -73,7 +81,7 @@ class Assigner:
     """otter's assign step under one master's settings. Raises ValueError for what otter refuses."""
 
     def __init__(self, master: Path, layers: Sequence[Mapping[str, Any]]) -> None:
-        assignment = Assignment(require_valid_keys=True)
+        assignment = Assignment()
         assignment.master, assignment.lang = master, "python"
         try:
             for settings in layers:
@@ -146,7 +154,7 @@ def tests_in_metadata(notebook: Mapping[str, Any]) -> dict[str, str]:
 def tests_in_folder(folder: Path) -> dict[str, str]:
     """The text of each test file, under the name that `grader.check` calls it by."""
     files = [path for path in sorted(folder.glob("*.py")) if path.name[0] not in "._"]
-    return {path.stem: path.read_text(encoding="utf-8-sig") for path in files}
+    return {path.stem: path.read_text(encoding="utf-8-sig", errors="replace") for path in files}
 
 
 def load_question(name: str, text: str, where: str) -> Question:

@@ -2,7 +2,8 @@
 
 from autograder.authoring.build import ensure_built
 from autograder.authoring.entries import Entry
-from autograder.authoring.key import KEY_FILE, Key
+from autograder.authoring.freshness import KEY_FILE
+from autograder.authoring.key import Key
 from autograder.config import Config
 from autograder.model.storage import load
 

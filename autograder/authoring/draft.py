@@ -109,7 +109,7 @@ def _reference(solved: Solved, answers: dict[str, str], config: Config) -> str:
 
 def _fingerprint(course: Course, public: Files, staff: Files, key: Key) -> str:
     """All that can change a Result, and nothing else: no prose, rubric or late policy."""
-    handout = [cell for cell in course.handout if cell.cell.kind is CellKind.CODE]
+    handout = [c for c in course.handout if c.cell.kind is CellKind.CODE or c.cell.checks]
     solved = key.solved.work().cells if key.solved else ()
     settings = (course.limits, course.cell_seed, course.seed_variable, course.requirements)
     code = (handout, [cell.source for cell in solved if cell.kind is CellKind.CODE], key.entries)

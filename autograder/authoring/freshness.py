@@ -15,6 +15,7 @@ from autograder.model.course import MANIFEST, PUBLIC_MANIFEST
 from autograder.model.storage import dump, load
 
 STAMP_FILE = ".build.json"  # in dist/; it also says that Triage wrote what is there
+KEY_FILE = ".key.json"  # in dist/
 GRADING_CODE = ("judge", "sandbox", "model")
 BUILDING_CODE = ("authoring", "otter_adapter.py", "intake/notebook.py")
 
@@ -36,8 +37,8 @@ def is_fresh(config: Config) -> bool:
         unchanged = last.digest == digest(_parts(config, last.inputs))
     except (OSError, msgspec.DecodeError):
         return False
-    outputs = (config.dist / "grader" / MANIFEST, config.assignment / PUBLIC_MANIFEST)
-    return unchanged and all(path.exists() for path in outputs)
+    outputs = [config.dist / name for name in (f"grader/{MANIFEST}", "student.zip", KEY_FILE)]
+    return unchanged and all(p.exists() for p in (*outputs, config.assignment / PUBLIC_MANIFEST))
 
 
 @cache

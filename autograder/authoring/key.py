@@ -6,8 +6,6 @@ from autograder.authoring.entries import Entry
 from autograder.authoring.solved import Solved
 from autograder.judge.task import Variant
 
-KEY_FILE = ".key.json"  # in dist/
-
 
 @dataclass(frozen=True, slots=True)
 class Key:

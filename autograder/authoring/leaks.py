@@ -163,9 +163,10 @@ def _seed(seed: int, student: Files) -> Iterator[CourseError]:
         return  # 42 is everywhere, and was never a secret
     pattern = re.compile(rf"(?<![\d.]){seed}(?!\d)".encode())
     for name, data in student.items():
-        if name != PUBLIC_MANIFEST and str(seed).encode() in data and pattern.search(data):
+        if str(seed).encode() in data and pattern.search(data):
             yield CourseError(
                 f"assignment/{name}",
                 "Students would find the course's secret seed here.",
                 "Take it out, or choose another `seed`.",
             )
+            return

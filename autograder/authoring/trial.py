@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 from autograder.judge.pool import Pool
 from autograder.judge.survey import survey
 from autograder.judge.task import Task
-from autograder.model.course import Build, Course
+from autograder.model.course import Build, Course, Question
 from autograder.model.result import CaseResult, QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Work
@@ -74,6 +74,10 @@ def describe(case: CaseResult) -> str:
     return " ".join((said or compared).split()).rstrip(".")[:300]
 
 
+def why_unsealed(question: Question) -> str:
+    return question.why_unsealed or "the course has no solution to try it on"
+
+
 def _import_slips(draft: Draft, course: Course) -> Iterator[CourseError]:
     """Staff files are there only for the judge, so only hidden, sealed cases can import them."""
     modules = {
@@ -93,8 +97,8 @@ def _import_slips(draft: Draft, course: Course) -> Iterator[CourseError]:
                 elif not question.sealed:
                     yield CourseError(
                         where,
-                        f"This case imports {module}, but {question.name} is not sealed, so its "
-                        f"cases run beside the student's code. {question.why_unsealed}",
+                        f"This case imports {module}, which must stay out of the sandbox, but "
+                        f"{question.name} runs there: {why_unsealed(question)}.",
                         "Seal the question, or write the expected values out.",
                     )
 

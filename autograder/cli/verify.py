@@ -40,7 +40,8 @@ def command(course: Path, seeds: int) -> None:
             load_config(course), seeds, lambda step: status.update(f"Verifying: {step}")
         )
     Console(markup=False, highlight=False).print(_table(report))
-    click.echo(f"The reference earns full marks. Tried: {', '.join(report.settings)}.")
+    if report.solved:
+        click.echo(f"The reference earns full marks. Tried: {', '.join(report.settings)}.")
     _print_sealing(report)
     _print_survivors(report)
     for note in report.notes:
@@ -71,12 +72,14 @@ def _table(report: "Report") -> "Table":
 
 
 def _print_sealing(report: "Report") -> None:
+    from autograder.authoring.trial import why_unsealed
+
     unsealed = [row.question for row in report.rows if not row.question.sealed]
     click.echo(f"\n{SEALED}")
     if unsealed:
         click.echo("Not sealed:")
         for question in unsealed:
-            click.echo(f"- {question.name}: {question.why_unsealed or 'it has no solution.'}")
+            click.echo(f"- {question.name}: {why_unsealed(question)}.")
         click.echo(UNSEALED)
 
 

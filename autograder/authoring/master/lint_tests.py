@@ -83,11 +83,18 @@ def case_slips(
                 yield from _function_slips(test, body, functions, staff_modules)
 
 
-def never_called(parts: Sequence[Part]) -> bool:
-    """Whether a test defines a test function that nothing calls. As a doctest it always passes."""
-    code = "\n".join(test.source for question in questions_of(parts) for test in question.tests)
-    names = re.findall(r"(?m)^def (test\w*)\(", code)
-    return any(not re.search(rf"(?<!def )\b{name}\b", code) for name in names)
+def uncalled_tests(parts: Sequence[Part]) -> Iterator[CourseError]:
+    """For a master that does not say which format it uses, which to otter means doctests."""
+    tests = [test for question in questions_of(parts) for test in question.tests]
+    code = "\n".join(test.source for test in tests)
+    for test in tests:
+        for name in re.findall(r"(?m)^def (test\w*)\(", test.source):
+            if not re.search(rf"(?<!def )\b{name}\b", code):
+                yield test.slip(
+                    f"otter takes this for a doctest, in which nothing calls {name}.",
+                    "Add `tests: {ok_format: false}` to the raw cell `# ASSIGNMENT CONFIG`.",
+                )
+                return
 
 
 def _stray_tests(parts: Sequence[Part]) -> Iterator[CourseError]:

@@ -13,8 +13,8 @@ from autograder.authoring.master.lint_solutions import solution_slips
 from autograder.authoring.master.lint_tests import (
     Outlined,
     case_slips,
-    never_called,
     questions_of,
+    uncalled_tests,
 )
 from autograder.authoring.master.markers import without_markers
 from autograder.authoring.master.outline import Part, outline, read_notebook
@@ -86,12 +86,8 @@ def _slips(
     yield from solution_slips(parts, assigner.strips_every_cell)
     modules = {"reference", *(Path(name).stem for name in staff if name.endswith(".py"))}
     yield from case_slips(parts, assigner.doctests, modules)
-    if settings.get("tests", "ok_format") is None and never_called(parts):
-        yield CourseError(
-            settings.where,
-            "The tests are functions, but otter takes tests for doctests unless told otherwise.",
-            "Add `tests: {ok_format: false}` to the raw cell `# ASSIGNMENT CONFIG`.",
-        )
+    if settings.get("tests", "ok_format") is None:
+        yield from uncalled_tests(parts)
     if not questions_of(parts):
         yield CourseError(
             settings.master.name,
@@ -147,8 +143,11 @@ def _written(
     question: Outlined, parts: Sequence[Part], cells: Sequence[HandoutCell]
 ) -> WrittenQuestion:
     indices = [index for index, cell in enumerate(cells) if cell.question == question.name]
-    if not indices:
-        raise question.start.slip(f"{question.name} is empty.", "Add a prompt, or delete it.")
+    if not any(cells[index].role is Role.ANSWER for index in indices):
+        raise question.start.slip(
+            f"{question.name} has no place for an answer, and students would see all its cells.",
+            "Put the model answer between raw cells `# BEGIN SOLUTION` and `# END SOLUTION`.",
+        )
     own = [part for part in parts if part.question == question.name and not part.marker]
     return WrittenQuestion(
         name=question.name,

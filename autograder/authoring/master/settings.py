@@ -1,16 +1,18 @@
 """The master's ASSIGNMENT CONFIG, and the files that it lists."""
 
-import re
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from autograder.authoring.files import Files, read_files
 from autograder.authoring.master.outline import Part, read_settings
+from autograder.authoring.slips import stop_at
 from autograder.config import suggestion
 from autograder.errors import CourseError
-from autograder.otter_adapter import SETTINGS, Assigner
+from autograder.otter_adapter import Assigner, setting_names
 
 FILE_LISTS = ("files", "autograder_files", "student_files")
 
@@ -40,13 +42,23 @@ class MasterSettings:
         return values[-1] if values else None
 
     def assigner(self) -> Assigner:
+        stop_at(slip for layer in self.layers for slip in self._unknown_keys(layer))
         try:
             return Assigner(self.master, self.layers)
         except ValueError as error:
-            unknown = re.search(r"Unexpected key.*'(.*)'", str(error))
-            known = [*SETTINGS, "ok_format"]
-            remedy = suggestion(unknown[1], known) if unknown else "See Otter Assign's settings."
-            raise CourseError(self.where, f"otter refuses a setting: {error}.", remedy) from None
+            problem = f"otter refuses a setting: {error}."
+            raise CourseError(self.where, problem, "See Otter Assign's settings.") from None
+
+    def _unknown_keys(self, layer: dict[Any, Any], section: str = "") -> Iterator[CourseError]:
+        known = setting_names(section)
+        for key, value in layer.items():
+            if key in known:
+                if not section and isinstance(value, dict):
+                    yield from self._unknown_keys(value, key)
+            # In a section otter ignores what it does not know, so old masters keep retired keys.
+            elif not section or get_close_matches(str(key), known, cutoff=0.85):
+                problem = f"otter has no setting `{key}`."
+                yield CourseError(self.where, problem, suggestion(str(key), known))
 
     def paths(self, key: str) -> dict[str, Path]:
         """What `key` lists, under the names that otter gives them."""
@@ -81,7 +93,7 @@ class MasterSettings:
 
 
 def _find(master: Path, entry: str, where: str) -> Path:
-    path = master.parent / entry
+    path = Path(os.path.normpath(master.parent / entry))
     if not path.exists():
         remedy = "Correct the path, which starts at the master's folder."
         raise CourseError(where, f"There is no `{entry}`.", remedy)

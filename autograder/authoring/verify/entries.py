@@ -1,5 +1,7 @@
 """Whether the tests treat each entry of the catalogue as it deserves."""
 
+from collections.abc import Mapping
+
 from autograder.authoring.entries import Entry
 from autograder.authoring.trial import Trial, describe, judge_all
 from autograder.judge.task import Task
@@ -12,11 +14,14 @@ def judge_entries(trial: Trial) -> dict[Entry, Result]:
     return dict(zip(key.entries, results, strict=True))
 
 
-def problem_with(entry: Entry, result: Result) -> str:
-    """Empty when all is well."""
-    problem = _mistake_problem(entry, result) if entry.hint else _alternative_problem(result)
-    kind = "mistake" if entry.hint else "alternative"
-    return f"{entry.question}: the {kind} `{entry.name}` {problem}" if problem else ""
+def problems_with(results: Mapping[Entry, Result]) -> dict[Entry, str]:
+    found = {}
+    for entry, result in results.items():
+        kind = "mistake" if entry.hint else "alternative"
+        problem = _mistake_problem(entry, results) if entry.hint else _alternative_problem(result)
+        if problem:
+            found[entry] = f"{entry.question}: the {kind} `{entry.name}` {problem}"
+    return found
 
 
 def _alternative_problem(result: Result) -> str:
@@ -30,7 +35,8 @@ def _alternative_problem(result: Result) -> str:
     return ""
 
 
-def _mistake_problem(entry: Entry, result: Result) -> str:
+def _mistake_problem(entry: Entry, results: Mapping[Entry, Result]) -> str:
+    result = results[entry]
     own = result.question(entry.question)
     if entry.question not in result.questions_losing_points:
         return "loses no points. Add a case that tells it from the reference."
@@ -42,8 +48,21 @@ def _mistake_problem(entry: Entry, result: Result) -> str:
     if own.mistake and own.mistake != entry.name:
         return f"gets the hint of `{own.mistake}`. Add a case on which they differ, or drop one."
     if not own.mistake:
-        return (
-            "is not recognised, so nobody gets its hint. Its outputs must be the same on every "
-            "run, and differ from those of the other mistakes."
-        )
+        remedy = "Its outputs must be the same on every run."
+        if twins := _twins(entry, results):
+            remedy = f"It fails like {twins}. Add a case on which they differ, or keep only one."
+        return f"is not recognised, so nobody gets its hint. {remedy}"
     return ""
+
+
+def _twins(entry: Entry, results: Mapping[Entry, Result]) -> str:
+    """The other nameless mistakes that fail just the same cases."""
+    unnamed = {
+        other: [case.verdict for case in result.question(other.question).cases]
+        for other, result in results.items()
+        if other.hint
+        and other.question == entry.question
+        and not result.question(other.question).mistake
+    }
+    twins = (other for other in unnamed if other != entry and unnamed[other] == unnamed[entry])
+    return ", ".join(f"`{other.name}`" for other in twins)

@@ -51,9 +51,9 @@ def mutants(answer: str, stub: str) -> list[Mutant]:
     tree = ast.Module(statements(answer), [])
     original = ast.unparse(tree)
     given = {line.strip() for node in statements(stub) for line in ast.unparse(node).split("\n")}
-    found = {}
+    found, defaults = {}, _defaults(tree)
     for node in list(ast.walk(tree)):
-        for field, value in _changes(node):
+        for field, value in _changes(node, defaults):
             kept = getattr(node, field)
             setattr(node, field, value)
             code = ast.unparse(tree)
@@ -67,8 +67,23 @@ def mutants(answer: str, stub: str) -> list[Mutant]:
     return [ordered[index * len(ordered) // count] for index in range(count)]
 
 
-def _changes(node: ast.AST) -> Iterator[Change]:
+def _defaults(tree: ast.AST) -> dict[ast.AST, str]:
+    """Each use of an optional parameter, with its default: an answer could ignore the argument."""
+    uses: dict[ast.AST, str] = {}
+    for function in ast.walk(tree):
+        if isinstance(function, ast.FunctionDef):
+            pairs = zip(function.args.args[::-1], function.args.defaults[::-1], strict=False)
+            defaults = {parameter.arg: ast.unparse(value) for parameter, value in pairs}
+            for node in ast.walk(function):
+                if isinstance(node, ast.Name) and node.id in defaults:
+                    uses[node] = defaults[node.id]
+    return uses
+
+
+def _changes(node: ast.AST, defaults: dict[ast.AST, str]) -> Iterator[Change]:
     match node:
+        case ast.Name(ctx=ast.Load()) if node in defaults:
+            yield "id", defaults[node]
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
             yield from (("op", other()) for other in OPERATORS.get(type(op), ()))
         case ast.Compare(ops=ops):

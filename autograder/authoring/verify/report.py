@@ -28,6 +28,7 @@ class Row:
 @dataclass(frozen=True, slots=True)
 class Report:
     rows: tuple[Row, ...]
+    solved: bool  # whether there was a reference to try
     settings: tuple[str, ...]  # the seeds and data sets that were tried
     problems: tuple[str, ...]  # each needs a person
     notes: tuple[str, ...]

@@ -8,7 +8,7 @@ from autograder.authoring.build import ensure_built
 from autograder.authoring.draft import REFERENCE, Draft, make_draft, read_sources
 from autograder.authoring.entries import Entry
 from autograder.authoring.trial import Trial, tried
-from autograder.authoring.verify.entries import judge_entries, problem_with
+from autograder.authoring.verify.entries import judge_entries, problems_with
 from autograder.authoring.verify.probes import Probed, probe
 from autograder.authoring.verify.report import Report, Row, Tally
 from autograder.config import Config
@@ -27,7 +27,7 @@ def verify(config: Config, seeds: int, announce: Callable[[str], None]) -> Repor
         results = judge_entries(trial)
         announce("cheats and mutations")
         probed = probe(trial, draft.key.solved) if draft.key.solved else {}
-    faults = {e: problem for e, result in results.items() if (problem := problem_with(e, result))}
+    faults = problems_with(results)
     problems = [*_cheat_problems(probed), *_unfailable_cases(trial, results, probed)]
     others = dict(_other_settings(draft, seeds))
     for label, other in others.items():
@@ -39,6 +39,7 @@ def verify(config: Config, seeds: int, announce: Callable[[str], None]) -> Repor
     questions = trial.course.questions
     return Report(
         rows=tuple(_row(q, draft, faults, probed.get(q.name, Probed())) for q in questions),
+        solved=draft.key.solved is not None,
         settings=("the course as built", *others),
         problems=(*faults.values(), *problems),
         notes=(*draft.sources.notes, *trial.notes(), *_advice(draft)),
@@ -61,10 +62,8 @@ def _other_settings(draft: Draft, seeds: int) -> Iterator[tuple[str, Config]]:
 
 def _faults_under(draft: Draft, label: str) -> dict[Entry, str]:
     with tried(draft) as trial:
-        found = {
-            entry: problem_with(entry, result) for entry, result in judge_entries(trial).items()
-        }
-    return {entry: f"With {label}, {problem}" for entry, problem in found.items() if problem}
+        found = problems_with(judge_entries(trial))
+    return {entry: f"With {label}, {problem}" for entry, problem in found.items()}
 
 
 def _cheat_problems(probed: Mapping[str, Probed]) -> Iterator[str]:
