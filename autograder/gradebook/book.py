@@ -220,7 +220,8 @@ class Gradebook:
     def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
         row = self.db.execute(
             """
-            SELECT s.student, s.enrolment, a.attempt, s.tied, a.submission, a.work, r.failure
+            SELECT s.student, s.enrolment, a.attempt, s.tied, a.submission, a.work,
+                r.failure, r.doubts
             FROM students s
             LEFT JOIN attempts a ON a.id = s.attempt
             LEFT JOIN results r ON r.work = a.work AND r.edition = ?
@@ -230,7 +231,7 @@ class Gradebook:
         ).fetchone()
         if row is None:
             raise InputError(key, "There is no such student.", "See grades.csv for the class.")
-        student, enrolment, stored, tied, submission, work, failure = row
+        student, enrolment, stored, tied, submission, work, failure, doubts = row
         attempt = load(stored, Attempt) if stored else None
         query = "SELECT target, override, basis FROM overrides WHERE student = ?"
         overrides = self.db.execute(query, (key,)).fetchall()
@@ -242,6 +243,7 @@ class Gradebook:
             submission=load(submission, Submission) if submission else None,
             work=work,
             failure=failure,
+            doubts=doubts or "",
             overrides={target: load(override, Override) for target, override, _ in overrides},
             decided_on={target: basis for target, _, basis in overrides},
             extension=self._extension(key, attempt, extensions),

@@ -59,6 +59,7 @@ CREATE TABLE results (
     work TEXT NOT NULL REFERENCES contents (digest),
     edition TEXT NOT NULL,
     failure TEXT NOT NULL,
+    doubts TEXT NOT NULL,               -- why a person should look at a score, one a line
     earned TEXT,
     result BLOB NOT NULL,
     PRIMARY KEY (work, edition)

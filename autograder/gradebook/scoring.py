@@ -31,6 +31,7 @@ class Facts:
     submission: Submission | None
     work: str | None  # its digest
     failure: str | None  # None until the work is judged by today's tests; empty if that went well
+    doubts: str
     overrides: dict[str, Override]
     decided_on: dict[str, str]  # the `basis` of each override when it was made
     extension: datetime | None
@@ -94,6 +95,8 @@ class Rules:
         settled = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
         if status not in (Status.GRADED, Status.MISSING) and not settled:
             yield f"{status.capitalize()}: {facts.failure or reason}"
+        if status is Status.GRADED and not overrides:
+            yield from facts.doubts.splitlines()
         if facts.enrolment.unlisted and facts.attempt and TOTAL not in overrides:
             yield f"Unmatched file {facts.attempt.receipt.origin}: {facts.enrolment.unlisted}"
         if self._lateness(facts).undecided:

@@ -122,10 +122,12 @@ class Store:
     def record(self, work: str, result: Result) -> None:
         """Commit a result. A good one, which another run may have stored, is never replaced."""
         earned = None if result.earned is None else str(result.earned)
+        doubts = "\n".join(result.staff_needs)
         self._db.execute(
-            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (work, edition)"
-            " DO UPDATE SET failure = ?3, earned = ?4, result = ?5 WHERE failure != ''",
-            (work, self.judge_edition, result.staff_failure, earned, dump(result)),
+            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (work, edition)"
+            " DO UPDATE SET failure = ?3, doubts = ?4, earned = ?5, result = ?6"
+            " WHERE failure != ''",
+            (work, self.judge_edition, result.staff_failure, doubts, earned, dump(result)),
         )
 
     def _save(self, key: str, attempt: Attempt) -> int | None:

@@ -4,6 +4,8 @@ import csv
 from collections.abc import Collection
 from pathlib import Path
 
+from filelock import FileLock
+
 from autograder.gradebook import Gradebook
 from autograder.model.course import Course
 from autograder.publish import FEEDBACK, GRADES, REPORT, grades
@@ -15,6 +17,12 @@ from autograder.publish.tally import Tally
 
 
 def write_results(book: Gradebook, course: Course, out: Path, only: Collection[str] | None) -> None:
+    # In turns, or a pass that began before a change could finish after the one that shows it.
+    with FileLock(out / ".publishing"):
+        _write(book, course, out, only)
+
+
+def _write(book: Gradebook, course: Course, out: Path, only: Collection[str] | None) -> None:
     folder = out / FEEDBACK
     folder.mkdir(parents=True, exist_ok=True)
     names = PageNames()

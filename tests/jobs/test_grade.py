@@ -203,3 +203,14 @@ def test_other_peoples_code_is_refused_where_it_cannot_be_confined(start, tmp_pa
 
     assert "--container" in finish(process, 2)
     assert saved(tmp_path / "out") == 0
+
+
+def test_points_lost_to_a_package_that_we_lack_go_to_a_person(tiny_course, tmp_path):
+    answer = "import absent_package\ndef mean(values):\n    return absent_package.mean(values)"
+    notebook = solved_notebook(load_config(tiny_course), {"mean": answer})
+    (tmp_path / "ada.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+
+    done = run_triage("grade", "ada.ipynb", "--course", tiny_course, "--out", "out", cwd=tmp_path)
+
+    assert done.returncode == 1
+    assert "absent_package" in done.stdout
