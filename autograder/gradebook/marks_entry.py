@@ -94,17 +94,15 @@ class Marks:
         ).fetchall()
         return _saved(*row[0]) if row else None
 
-    def comments(self, name: str, most: int) -> list[str]:
-        """The commonest, in the order of their first use, so that they keep their places."""
+    def comments(self, name: str, most: int, keyed: int) -> list[str]:
+        """The commonest. Those with a key are in order of first use, so that their keys last."""
         rows = self._db.execute(
-            """SELECT comment FROM (
-                SELECT comment, min(id) AS first FROM marks
-                WHERE question = ? AND comment != '' AND NOT undone
-                GROUP BY comment ORDER BY count(*) DESC, max(id) DESC LIMIT ?
-            ) ORDER BY first""",
+            """SELECT min(id), comment FROM marks
+            WHERE question = ? AND comment != '' AND NOT undone
+            GROUP BY comment ORDER BY count(*) DESC, min(id) LIMIT ?""",
             (name, most),
-        )
-        return [comment for (comment,) in rows]
+        ).fetchall()
+        return [comment for _, comment in sorted(rows[:keyed]) + rows[keyed:]]
 
     def check(self, name: str, judgement: Judgement) -> None:
         question = self.questions[name]

@@ -16,7 +16,7 @@ from autograder.review.context import book, desk, explain, marker, paged, typed_
 from autograder.review.queue import Claims, Queue
 
 LONGEST_TRAIL = 40  # saves that can be undone; the trail lives in a cookie
-COMMENTS_OFFERED = 60
+COMMENTS_OFFERED = 200
 
 pages = Blueprint("marking", __name__)
 
@@ -201,7 +201,7 @@ def _answer_page(written: Written, draft: Judgement, problem: str = "") -> str:
         sharing=len(marks.sharing(written)),
         lapsed=None if written.saved else marks.lapsed(written),
         overrides=book().standing(written.student).overrides,
-        comments=marks.comments(question.name, COMMENTS_OFFERED),
+        comments=marks.comments(question.name, COMMENTS_OFFERED, keyed=9),
         longest_comment=LONGEST_COMMENT,
         previous=earlier[-1] if earlier else None,
     )

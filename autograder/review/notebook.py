@@ -6,7 +6,7 @@ odd structure can stop it. The template passes all HTML through the cleaner.
 
 import json
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import Lock
@@ -19,6 +19,7 @@ from pygments.lexers.python import PythonLexer
 
 from autograder.intake.notebook import read_cells
 from autograder.intake.text import decode
+from autograder.model.course import HandoutCell
 from autograder.model.submission import CellKind, Upload
 from autograder.publish.html import LOOK
 from autograder.review import prose
@@ -33,19 +34,27 @@ _PICTURES = ("image/png", "image/jpeg", "image/gif")
 _EXPORTING = Lock()
 
 
-def notebook_page(upload: Upload) -> str:
-    """Raises `Unreadable`."""
+def notebook_page(upload: Upload, handout: Sequence[HandoutCell] = ()) -> str:
+    """A question's first cell has its name as an anchor. Raises `Unreadable`."""
     from nbformat import from_dict
 
     cells = read_cells(upload.data, upload.path)
     stored = _stored_cells(upload.data)
     if len(stored) != len(cells):
         stored = [{}] * len(cells)
+    given = {each.cell.source for each in handout}
+    openings = {each.question: each.cell.source for each in reversed(handout)}
+    anchors = {source: question for question, source in openings.items()}
     rebuilt, length = [], 0
     for number, (cell, extra) in enumerate(zip(cells, stored, strict=True), 1):
         length += len(cell.source)
         kind = cell.kind if length <= MOST_FORMATTED else CellKind.RAW
-        metadata = {"number": number, "attachments": dict(_attachments(extra))}
+        metadata = {
+            "number": number,
+            "own": cell.source not in given,
+            "question": anchors.pop(cell.source, ""),
+            "attachments": dict(_attachments(extra)),
+        }
         outputs = list(_outputs(extra))
         rebuilt.append(
             {"cell_type": kind, "source": cell.source, "metadata": metadata, "outputs": outputs}

@@ -155,7 +155,7 @@ def _upload(attempt: Attempt, path: str) -> Upload:
 
 def _frame(upload: Upload) -> Response:
     try:
-        page, kind = notebook_page(upload), "text/html"
+        page, kind = notebook_page(upload, book().course.handout), "text/html"
     except Unreadable as problem:
         start = upload.data[:20_000].decode(errors="replace")
         page, kind = f"{problem.reason}\n\nThe file begins:\n\n{start}", "text/plain"

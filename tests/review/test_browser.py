@@ -111,6 +111,17 @@ def test_a_class_is_marked_by_keyboard_alone_and_the_totals_reach_the_export(roo
     assert totals.items() <= room.column("Centre and spread (7)", "filled.csv", "Student").items()
 
 
+def test_with_no_rubric_the_digits_are_the_points(room, sit_down):
+    (room.root / "solutions" / "rubrics.yaml").unlink()
+    with room.served() as address:
+        page = sit_down(address, "First")
+        start(page)
+        keys(page, *"3.5")
+        go(page, "Enter")
+
+    assert "13.5" in room.column("total").values()
+
+
 def test_two_markers_get_different_answers_and_never_overwrite_unawares(room, sit_down, stack):
     addresses = [stack.enter_context(room.served()) for _ in range(2)]
     first, second = map(sit_down, addresses, ("First", "Second"))

@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 from autograder.model.submission import Upload
 from autograder.review.notebook import notebook_page
 from autograder.review.prose import render
+from tests.review import lesson
 from tests.review.hostile import PIXEL, attacks, hostile_cells
 
 NOWHERE = "http://127.0.0.1:0"  # these tests only read the HTML
@@ -112,3 +113,12 @@ def test_odd_outputs_do_not_break_a_notebook(outputs):
 
     assert "mine = 1" in page.text
     assert len(str(page)) < 50_000
+
+
+def test_a_notebook_points_to_each_question_and_to_the_students_own_cells():
+    upload = Upload("a.ipynb", lesson.saved(lesson.answered("Mine.", "Also mine.")).encode())
+
+    page = soup(notebook_page(upload, lesson.HANDOUT))
+
+    assert lesson.HARM in page.select_one("#harm").text
+    assert [cell.text.strip() for cell in page.select(".own .prose")] == ["Mine.", "Also mine."]
