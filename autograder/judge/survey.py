@@ -161,13 +161,12 @@ def _learn_variants(pool: Pool, course: Course, variants: Sequence[Variant]) -> 
 
 
 def _mark_free(trace: Trace, alternatives: list[Trace]) -> Trace:
-    outputs = (
-        replace(
-            output,
-            free=any(not alike(output, o) for t in alternatives for o in t.outputs[i : i + 1]),
-        )
-        for i, output in enumerate(trace.outputs)
-    )
+    """Other numbers make an output free. Another form, such as an extra key, does not."""
+    outputs = []
+    for index, output in enumerate(trace.outputs):
+        others = (each for other in alternatives for each in other.outputs[index : index + 1])
+        free = any(each.form == output.form and not alike(each, output) for each in others)
+        outputs.append(replace(output, free=free))
     return replace(trace, outputs=tuple(outputs))
 
 
