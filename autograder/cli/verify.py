@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from autograder.authoring.verify.report import Report
 
+CHANGES_SHOWN = 4  # for each line of the reference
 SEALED = (
     "A sealed question's cases run outside the sandbox, where a student's code cannot read or "
     "fool them."
@@ -84,8 +85,15 @@ def _print_sealing(report: "Report") -> None:
 
 
 def _print_survivors(report: "Report") -> None:
-    survivors = [(row.question.name, mutant) for row in report.rows for mutant in row.survivors]
-    if survivors:
+    changes: dict[tuple[str, str], list[str]] = {}
+    for row in report.rows:
+        for mutant in row.survivors:
+            changes.setdefault((row.question.name, mutant.before), []).append(mutant.after)
+    if changes:
         click.echo("\nThese changes to the reference lose no points. If one is wrong, add a case.")
-    for question, mutant in survivors:
-        click.echo(f"{question}\n  - {mutant.before}\n  + {mutant.after}")
+    for (question, before), afters in changes.items():
+        click.echo(f"{question}\n  - {before}")
+        for after in afters[:CHANGES_SHOWN]:
+            click.echo(f"  + {after}")
+        if len(afters) > CHANGES_SHOWN:
+            click.echo(f"  and {len(afters) - CHANGES_SHOWN} more changes to this line")

@@ -34,7 +34,7 @@ OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
     ast.In: (ast.NotIn,),
     ast.NotIn: (ast.In,),
 }
-SYMMETRIC = {"min", "max", "minimum", "maximum", "logaddexp", "hypot", "add", "multiply"}
+SYMMETRIC = {"min", "max", "minimum", "maximum", "logaddexp", "clip", "add", "multiply"}
 
 Change = tuple[str, object]  # a field of a node, and its new value
 
