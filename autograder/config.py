@@ -196,14 +196,32 @@ class Gradescope:
 
 @strict
 @dataclass(frozen=True, kw_only=True)
+class Handout:
+    """In place of a master: what otter generated from one."""
+
+    tests: ExistingPath
+    notebook: ExistingPath | None = None
+    solved: ExistingPath | None = None
+    files: ExistingPath | None = None  # handed out
+    grading_files: ExistingPath | None = None  # in the sandbox, but not handed out
+    staff_files: ExistingPath | None = None  # for the tests alone
+    cell_seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
+    seed_variable: str = ""
+    written: dict[str, Annotated[float, Field(ge=0)]] = field(default_factory=dict)  # points
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     name: Annotated[str, Field(min_length=1)]
-    master: ExistingPath
+    master: ExistingPath | None = None
+    handout: Handout | None = None
     seed: Annotated[int, Field(ge=0)]
     title: str = ""
     requirements: tuple[str, ...] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
-    otter_points: bool = False  # count points as otter does, even where that looks like a slip
+    adopted: bool = False  # slips that otter accepts are reported, and do not stop a build
+    not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
     data: DataFolders = DataFolders()
     limits: Annotated[Limits, AfterValidator(_positive)] = field(default_factory=Limits)
     late: LatePolicy = field(default_factory=LatePolicy)
@@ -237,7 +255,12 @@ def load_config(folder: Path) -> Config:
             f"There is no {CONFIG_FILE} here.",
             "Give the course folder with --course, or make one with `triage init`.",
         )
-    return Config(root=root, **vars(read_yaml(root / CONFIG_FILE, Settings)))
+    settings = read_yaml(root / CONFIG_FILE, Settings)
+    if settings.master and settings.handout:
+        raise CourseError(CONFIG_FILE, "It has both `master` and `handout`.", "Keep one.")
+    if not (settings.master or settings.handout):
+        raise CourseError(CONFIG_FILE, "`master` is missing.", "Add a line `master: ...`.")
+    return Config(root=root, **vars(settings))
 
 
 def read_yaml(path: Path, kind: type[T]) -> T:
@@ -348,6 +371,7 @@ def _fix_key(kind: Any, place: Place) -> str:
     for part in parents:
         if is_dataclass(kind):
             kind = get_type_hints(kind)[part]
+            kind = Handout if Handout in get_args(kind) else kind
         else:
             kind = next(item for item in reversed(get_args(kind)) if item is not ...)
     for name, section in get_type_hints(kind).items():

@@ -6,6 +6,7 @@ writes in the locale's encoding, and we want none of its PDFs, zips, test runs o
 
 import inspect
 import pprint
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ from autograder.model.storage import as_points
 Node = Any  # a notebook or a cell, as nbformat holds it
 
 ANSWER_TAG: str = solutions.ANSWER_CELL_TAG
+SOLUTION_TAG: str = solutions.SOLUTION_CELL_TAG
 INCLUDE_TAG: str = solutions.OTTER_INCLUDE_TAG
 
 
@@ -143,6 +145,31 @@ def _as_file(test: str | Mapping[str, Any]) -> str:
     if isinstance(test, str):
         return test.rstrip() + "\n"
     return f"OK_FORMAT = True\n\ntest = {pprint.pformat(test, indent=4, width=200)}\n"
+
+
+def doctest_file(question: Question) -> str:
+    """A test file for a question whose cases are all doctests."""
+    cases = [
+        {
+            "code": case.source,
+            "hidden": case.hidden,
+            "points": float(case.worth),
+            "success_message": case.praise or None,
+            "failure_message": case.hint or None,
+        }
+        for case in question.cases
+    ]
+    suites = [{"type": "doctest", "cases": cases}]
+    return _as_file(
+        {"name": question.name, "all_or_nothing": question.all_or_nothing, "suites": suites}
+    )
+
+
+def with_format(text: str) -> str:
+    """otter 7 refuses a test file from before it had two formats, unless it says which it is."""
+    if re.search(r"(?m)^OK_FORMAT\b", text):
+        return text
+    return f"{text.rstrip()}\n\nOK_FORMAT = {'test_case' not in text}\n"
 
 
 def tests_in_metadata(notebook: Mapping[str, Any]) -> dict[str, str]:

@@ -1,17 +1,22 @@
 """`triage build`: sources, draft, trial, leak check, and only then the outputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.authoring.freshness import is_fresh, stamp
 from autograder.authoring.outputs import build_lock, install
+from autograder.authoring.slips import Leak, as_notes, tolerated
 from autograder.config import Config
 from autograder.model.course import Build
+from autograder.model.result import Result
 
 
 @dataclass(frozen=True, slots=True)
 class Built:
     build: Build
     notes: tuple[str, ...]  # for the instructor
+    blank: Result
+    for_students: bool  # whether the student version was written
+    leaks: tuple[Leak, ...]  # what kept an adopted course's from being written
 
 
 def ensure_built(config: Config) -> Build:
@@ -31,7 +36,6 @@ def _build(config: Config) -> Built:
     # These bring in otter and the judge, which a fresh course never has to wait for.
     from autograder.authoring.draft import inputs_of, make_draft, read_sources
     from autograder.authoring.leaks import find_leaks
-    from autograder.authoring.slips import stop_at
     from autograder.authoring.trial import tried
     from autograder.authoring.versions import dist_files, student_files
 
@@ -40,8 +44,16 @@ def _build(config: Config) -> Built:
     draft = make_draft(config, sources)
     with tried(draft) as trial:
         student = student_files(draft, trial.course)
-        stop_at(find_leaks(draft, student))
+    found = [*sources.slips, *tolerated(config, find_leaks(draft, student))]
+    leaks = [s for s in found if isinstance(s, Leak) and s.question not in config.not_secret]
+    if not sources.for_students:
+        student, leaks = {}, []
+    elif leaks:
+        student = {}
+    stamped = replace(stamped, for_students=bool(student))
     strays = install(config, student, dist_files(draft, trial.course, student), stamped)
-    notes = [*sources.notes, *trial.notes()]
+    notes = [*sources.notes, *as_notes(found), *trial.notes()]
     notes += [f"assignment/{name} is not from the build, nor in student.zip." for name in strays]
-    return Built(Build.open(config.dist / "grader"), tuple(notes))
+    return Built(
+        Build.open(config.dist / "grader"), tuple(notes), trial.blank, bool(student), tuple(leaks)
+    )

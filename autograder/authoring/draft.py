@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.authoring.adopt.handout import read_handout
 from autograder.authoring.code import definitions
 from autograder.authoring.data import read_data
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES, parse_catalogue
@@ -29,7 +30,8 @@ class Draft:
     config: Config
     sources: Sources
     course: Course
-    public: Files
+    public: Files  # what a sandbox has
+    handed_out: Files
     staff: Files
     key: Key
 
@@ -40,7 +42,10 @@ class Draft:
 
 
 def read_sources(config: Config) -> Sources:
-    return read_master(config)
+    if config.handout:
+        return read_handout(config, config.handout)
+    assert config.master
+    return read_master(config, config.master)
 
 
 def inputs_of(sources: Sources) -> tuple[Path, ...]:
@@ -49,7 +54,8 @@ def inputs_of(sources: Sources) -> tuple[Path, ...]:
 
 def make_draft(config: Config, sources: Sources) -> Draft:
     data, solved = read_data(config), sources.solved
-    public, staff = merged(sources.public, data.public), merged(sources.staff, data.staff)
+    handed_out, staff = merged(sources.public, data.public), merged(sources.staff, data.staff)
+    public = handed_out | sources.unshared
     key = Key(solved)
     if solved:
         answers = {question.name: solved.answer(question.name) for question in sources.questions}
@@ -71,7 +77,7 @@ def make_draft(config: Config, sources: Sources) -> Draft:
         data=data.about,
     )
     course = replace(course, fingerprint=_fingerprint(course, public, staff, key))
-    return Draft(config, sources, course, public, staff, key)
+    return Draft(config, sources, course, public, handed_out, staff, key)
 
 
 def merged(*folders: Files) -> Files:

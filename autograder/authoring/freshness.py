@@ -10,7 +10,7 @@ import msgspec
 
 import autograder
 from autograder.authoring.files import digest, walk
-from autograder.config import Config
+from autograder.config import Config, Handout
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST
 from autograder.model.storage import dump, load
 
@@ -24,6 +24,7 @@ BUILDING_CODE = ("authoring", "otter_adapter.py", "intake/notebook.py")
 class Stamp:
     inputs: tuple[str, ...] = ()  # relative to the course folder, so that a copy is fresh too
     digest: str = ""
+    for_students: bool = True  # whether the build wrote a student version
 
 
 def stamp(config: Config, inputs: Iterable[Path]) -> Stamp:
@@ -37,8 +38,10 @@ def is_fresh(config: Config) -> bool:
         unchanged = last.digest == digest(_parts(config, last.inputs))
     except (OSError, msgspec.DecodeError):
         return False
-    outputs = [config.dist / name for name in (f"grader/{MANIFEST}", "student.zip", KEY_FILE)]
-    return unchanged and all(p.exists() for p in (*outputs, config.assignment / PUBLIC_MANIFEST))
+    outputs = [config.dist / "grader" / MANIFEST, config.dist / KEY_FILE]
+    if last.for_students:
+        outputs += [config.dist / "student.zip", config.assignment / PUBLIC_MANIFEST]
+    return unchanged and all(path.exists() for path in outputs)
 
 
 @cache
@@ -57,14 +60,17 @@ def _parts(config: Config, inputs: Iterable[str]) -> Iterator[tuple[str, bytes]]
     yield code_version(GRADING_CODE), code_version(BUILDING_CODE).encode()
     data = [_relative(config, folder) for folder in config.data.available[:1]]
     # Every setting counts but those that a build never reads, so a new one cannot be forgotten.
-    settings = {
-        key: _relative(config, value) if isinstance(value, Path) else value
-        for key, value in vars(config).items()
-        if key not in ("late", "data")
-    }
+    unread = ("late", "data", *(["blank_passes"] if config.adopted else []))
+    settings = {k: _portable(config, v) for k, v in vars(config).items() if k not in unread}
     yield "settings", dump(settings)
     for name in (*inputs, *data):
         yield from ((file, path.read_bytes()) for file, path in walk(config.root / name, name))
+
+
+def _portable(config: Config, setting: object) -> object:
+    if isinstance(setting, Handout):
+        return {key: _portable(config, value) for key, value in vars(setting).items()}
+    return _relative(config, setting) if isinstance(setting, Path) else setting
 
 
 def _relative(config: Config, path: Path) -> str:

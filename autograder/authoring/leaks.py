@@ -13,6 +13,7 @@ from autograder.authoring.draft import REFERENCE, Draft
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES
 from autograder.authoring.files import Files, read_files
 from autograder.authoring.rubrics import RUBRICS
+from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
 from autograder.model.course import PUBLIC_MANIFEST, Case
 
@@ -27,6 +28,7 @@ TAKE_OUT = "Take it out of what students get."
 class Secret:
     """One line of an answer may well turn up elsewhere; most of them in one place is a leak."""
 
+    question: str
     what: str
     pieces: frozenset[str]
     share: float
@@ -43,9 +45,10 @@ def find_leaks(draft: Draft, student: Files) -> Iterator[CourseError]:
         for secret in secrets:
             if secret.what not in reported and secret.is_in(text):
                 reported.add(secret.what)
-                yield CourseError(where, f"Students would find {secret.what} here.", TAKE_OUT)
-    yield from _staff_files(draft, student)
-    yield from _seed(draft.config.seed, student)
+                slip = CourseError(where, f"Students would find {secret.what} here.", TAKE_OUT)
+                yield Leak.of(slip, secret.question)
+    yield from map(Leak.of, _staff_files(draft, student))
+    yield from map(Leak.of, _seed(draft.config.seed, student))
 
 
 def _squeezed(text: str) -> str:
@@ -53,10 +56,12 @@ def _squeezed(text: str) -> str:
     return "".join(text.split()).replace('"', "'")
 
 
-def _secret(what: str, pieces: Iterable[str], known: str, share: float) -> Secret:
+def _secret(question: str, what: str, pieces: Iterable[str], known: str, share: float) -> Secret:
     """`known` is what students are meant to have, such as the stub."""
     known = _squeezed(known)
-    return Secret(what, frozenset(p for p in map(_squeezed, pieces) if p not in known), share)
+    return Secret(
+        question, what, frozenset(p for p in map(_squeezed, pieces) if p not in known), share
+    )
 
 
 def _code_lines(code: str) -> list[str]:
@@ -70,13 +75,14 @@ def _solutions(draft: Draft) -> Iterator[Secret]:
     for question in draft.course.questions:
         code, stub = solved.answer(question.name), draft.stub(question.name)
         what = f"the solution to {question.name}"
-        yield _secret(what, _code_lines(code), stub, 0.8)
+        yield _secret(question.name, what, _code_lines(code), stub, 0.8)
         # Each function by itself too, and as otter's test files would respell it.
         plain = "\n".join([stub, *map(ast.unparse, statements(stub))])
         for node in statements(code):
             if isinstance(node, DEFINITIONS):
                 body = node.body[1:] if ast.get_docstring(node) else node.body
-                yield _secret(what, _code_lines("\n".join(map(ast.unparse, body))), plain, 0.8)
+                lines = _code_lines("\n".join(map(ast.unparse, body)))
+                yield _secret(question.name, what, lines, plain, 0.8)
 
 
 def _model_answers(draft: Draft) -> Iterator[Secret]:
@@ -85,7 +91,7 @@ def _model_answers(draft: Draft) -> Iterator[Secret]:
         sentences = [s for s in re.split(r"(?<=[.!?。])\s|\n", text) if len(s) >= SHORTEST_SECRET]
         share = 0.8 if question.model_answer.startswith("```") else 0.5
         what = f"the model answer to {question.name}"
-        yield _secret(what, sentences, draft.stub(question.name), share)
+        yield _secret(question.name, what, sentences, draft.stub(question.name), share)
 
 
 def _hidden_cases(draft: Draft) -> Iterator[Secret]:
@@ -94,7 +100,7 @@ def _hidden_cases(draft: Draft) -> Iterator[Secret]:
     for question, index, case in cases:
         if case.hidden:
             what = f"the hidden case from {draft.sources.place(question, index)}"
-            yield _secret(what, _code_lines(_checks(case)), public, 0.8)
+            yield _secret(question, what, _code_lines(_checks(case)), public, 0.8)
 
 
 def _checks(case: Case) -> str:

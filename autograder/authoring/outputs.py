@@ -26,7 +26,10 @@ def build_lock(config: Config) -> Iterator[None]:
 
 
 def install(config: Config, student: Files, dist: Files, stamp: Stamp) -> list[str]:
-    """Returns the files in assignment/ that are not the build's. They stay, and are in no zip."""
+    """Returns the files in assignment/ that are not the build's. They stay, and are in no zip.
+
+    With no `student` files, the last student version stays as it is.
+    """
     entries = sorted({name.partition("/")[0] for name in dist})
     _refuse_others_work(config, entries)
     written = _written_last_time(config.assignment)
@@ -42,7 +45,7 @@ def install(config: Config, student: Files, dist: Files, stamp: Stamp) -> list[s
         write_files(staging / "assignment", student | strays)
         for folder in ("new/grader/public", "new/grader/staff", "old"):
             (staging / folder).mkdir(exist_ok=True)
-        moves = [(staging / "assignment", config.assignment.resolve())]
+        moves = [(staging / "assignment", config.assignment.resolve())] if student else []
         moves += [(staging / "new" / entry, config.dist / entry) for entry in entries]
         # An empty stamp is never fresh, so a build that is killed from here on is done again.
         (config.dist / STAMP_FILE).write_bytes(dump(Stamp()))

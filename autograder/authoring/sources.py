@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.authoring.files import Files, Notebook
 from autograder.authoring.solved import Solved
+from autograder.errors import CourseError
 from autograder.model.course import HandoutCell, Question, WrittenQuestion
 
 
@@ -22,6 +23,7 @@ class Sources:
     public_tests: dict[str, str]  # the same without hidden cases
     written: tuple[WrittenQuestion, ...] = ()
     public: Files = field(default_factory=dict)
+    unshared: Files = field(default_factory=dict)  # in the sandbox, but not handed out
     staff: Files = field(default_factory=dict)
     solution: Notebook | None = None  # for staff to read
     solved: Solved | None = None  # for the judge; without it no question is sealed
@@ -29,6 +31,8 @@ class Sources:
     seed_variable: str = ""
     places: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each question's cases
     notes: tuple[str, ...] = ()  # for the instructor
+    slips: tuple[CourseError, ...] = ()  # those that did not stop an adopted course
+    for_students: bool = True  # whether `handout` is fit to hand out
 
     def place(self, question: str, case: int) -> str:
         places = self.places.get(question)

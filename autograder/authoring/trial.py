@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from autograder.authoring.draft import Draft
 from autograder.authoring.files import write_files
-from autograder.authoring.slips import stop_at
+from autograder.authoring.slips import as_notes, stop_at, tolerated
 from autograder.config import CONFIG_FILE, suggestion
 from autograder.errors import CourseError
 from autograder.judge.pool import Pool
@@ -27,11 +27,18 @@ class Trial:
     course: Course  # surveyed
     pool: Pool
     blank: Result
+    slips: tuple[CourseError, ...]  # those that did not stop an adopted course
 
     def notes(self) -> Iterator[str]:
-        for question in self.blank.questions:
-            if question.earned:
-                yield f"{_blank_earns(question)} `blank_passes` allows it."
+        yield from as_notes(self.slips)
+        earning = [question for question in self.blank.questions if question.earned]
+        if earning and self.draft.config.adopted:
+            shares = (
+                f"{q.name} ({show_points(q.earned)} of {show_points(q.points)})" for q in earning
+            )
+            yield f"A blank notebook earns points, as it does under otter, on {', '.join(shares)}."
+        else:
+            yield from (f"{_blank_earns(each)} `blank_passes` allows it." for each in earning)
 
 
 @contextmanager
@@ -42,16 +49,20 @@ def tried(draft: Draft) -> Iterator[Trial]:
         write_files(public, draft.public)
         write_files(staff, draft.staff)
         with Pool(Build(draft.course, public, staff), own_code=True) as pool:
-            course, solved = draft.course, draft.key.solved
+            config, course, solved = draft.config, draft.course, draft.key.solved
+            if config.adopted:  # or a solution that fails for want of one would be let through
+                pool.require_packages()
             tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
             if solved:
                 course = survey(pool, course, solved.work(), draft.key.variants())
                 tasks.append(Task(solved.work()))
-            stop_at(_import_slips(draft, course))
+            slips = tolerated(config, _import_slips(draft, course))
             blank, *reference = judge_all(pool, tasks)
-            stop_at(slip for result in reference for slip in _reference_slips(draft, result))
-            stop_at(_blank_slips(draft, blank))
-            yield Trial(draft, course, pool, blank)
+            for result in reference:
+                slips += tolerated(config, _reference_slips(draft, result))
+            if not config.adopted:
+                stop_at(_blank_slips(draft, blank))
+            yield Trial(draft, course, pool, blank, slips)
 
 
 def judge_all(pool: Pool, tasks: Sequence[Task]) -> list[Result]:

@@ -18,8 +18,9 @@ REQUIREMENTS = "requirements.txt"
 
 def student_files(draft: Draft, course: Course) -> Files:
     packages = "\n".join(("otter-grader>=7,<8", *course.requirements, ""))
+    course = replace(course, files=tuple(sorted(draft.handed_out)))
     return merged(
-        {REQUIREMENTS: packages.encode()} | draft.public,
+        {REQUIREMENTS: packages.encode()} | draft.handed_out,
         _test_files(draft.sources.public_tests),
         {course.notebook: notebook_bytes(draft.sources.handout)},
         {PUBLIC_MANIFEST: msgspec.json.format(dump(public_course(course)), indent=1) + b"\n"},
@@ -33,7 +34,7 @@ def dist_files(draft: Draft, course: Course, student: Files) -> Files:
         {course.notebook: notebook_bytes(draft.sources.solution or draft.sources.handout)},
     )
     return {
-        "student.zip": zip_files(student),
+        **({"student.zip": zip_files(student)} if student else {}),
         "gradescope.zip": gradescope_zip(draft, course),
         **_under("solution", solution),
         f"grader/{MANIFEST}": dump(course),

@@ -1,10 +1,14 @@
 """`triage build`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option
+
+if TYPE_CHECKING:
+    from autograder.authoring.build import Built
 
 
 @click.command("build")
@@ -13,9 +17,13 @@ def command(course: Path) -> None:
     """Make the student and solution versions from the master notebook."""
     from autograder.authoring.build import build
     from autograder.config import load_config
+
+    show(build(load_config(course)), course)
+
+
+def show(built: "Built", course: Path) -> None:
     from autograder.model.storage import show_points
 
-    built = build(load_config(course))
     made = built.build.course
     sealed = sum(question.sealed for question in made.questions)
     click.echo(f"Built {made.title}")
@@ -26,8 +34,16 @@ def command(course: Path) -> None:
     click.echo(f"Data: {made.data or 'only the files that the master lists.'}")
     for note in built.notes:
         click.echo(f"Note: {note}")
-    click.echo(
-        f"For students: {course / 'dist' / 'student.zip'}, a copy of {course / 'assignment'}"
-    )
+    if built.for_students:
+        click.echo(
+            f"For students: {course / 'dist' / 'student.zip'}, a copy of {course / 'assignment'}"
+        )
     click.echo(f"For staff only: {course / 'dist' / 'solution'}")
     click.echo(f"For Gradescope: {course / 'dist' / 'gradescope.zip'}")
+    if built.leaks:
+        click.echo("Grading works, but no student version was written, because it would leak:")
+        for leak in built.leaks:
+            click.echo(f"- {leak}")
+        if meant := sorted({leak.question for leak in built.leaks} - {""}):
+            click.echo(f"If that is meant, set `not_secret: [{', '.join(meant)}]`.")
+        raise SystemExit(1)

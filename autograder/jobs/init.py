@@ -18,15 +18,15 @@ def init_example(folder: Path, name: str) -> None:
         copy_example(name, Path(scratch))
         files = read_files(Path(scratch))
     # The example's own seed is as public as its source.
-    files[CONFIG_FILE] = re.sub(rb"(?m)^seed: *\d+", b"seed: %d" % _new_seed(), files[CONFIG_FILE])
-    _create(folder, files)
+    files[CONFIG_FILE] = re.sub(rb"(?m)^seed: *\d+", b"seed: %d" % new_seed(), files[CONFIG_FILE])
+    create(folder, files)
 
 
-def _new_seed() -> int:
+def new_seed() -> int:
     return 10**14 + secrets.randbelow(9 * 10**14)  # too long to guess, or to occur by chance
 
 
-def _create(folder: Path, files: Files) -> None:
+def create(folder: Path, files: Files) -> None:
     # A build fills these two, so they must be free as well.
     wanted = {"assignment", "dist", *(name.partition("/")[0] for name in files)}
     if (folder / "README.md").exists():  # a new repository often has one

@@ -27,6 +27,7 @@ class Request:
 
     course: Course | None = None  # use this from now on
     task: Task | None = None
+    packages: bool = False  # only ask which are missing
     survey: Work | None = None
 
 

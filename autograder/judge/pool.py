@@ -144,6 +144,12 @@ class Pool:
                 "Install what is missing, or list it under `requirements` and use `--container`.",
             )
 
+    def require_packages(self) -> None:
+        """For the user's own code, which entering does not check."""
+        if missing := self.ask(Request(packages=True)).missing:
+            problem = f"The course needs {', '.join(missing)}."
+            raise CourseError("The grader's Python", problem, "Install what is missing with pip.")
+
     def __exit__(self, error_type: object, *_: object) -> None:
         self._end(hurry=error_type is not None or self._idle.qsize() < self.jobs)
         idle = [judge for judge in list(self._idle.queue) if judge]

@@ -56,6 +56,8 @@ class Worker:
             return Reply(self._judge(request.task))
         if request.survey:
             return Reply(kinds=self._survey(request.survey))
+        if request.packages:
+            return Reply(missing=self._missing_packages())
         parent = self._workshop.parent(self._planner.imports)
         findings = probe(parent, map(Path, self._opening.private))
         return Reply(findings=tuple(findings), missing=self._missing_packages())

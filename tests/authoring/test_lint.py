@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.authoring.master.read import read_master
+from autograder.authoring.draft import read_sources
 from autograder.config import load_config
 from autograder.errors import CourseError
 from tests.support import (
@@ -23,7 +23,7 @@ LONGER = "def test_longer_list"
 
 
 def read(folder):
-    return read_master(load_config(folder))
+    return read_sources(load_config(folder))
 
 
 @pytest.mark.parametrize(
@@ -126,14 +126,14 @@ def test_a_master_that_is_no_notebook_is_refused(tmp_path, text):
         read(tmp_path)
 
 
-def test_otter_points_keeps_otters_count_and_says_so(tmp_path):
+def test_an_adopted_course_keeps_otters_count_and_says_so(tmp_path):
     tests = [case("x > 0", "True", points=2), case("x < 9", "True")]
     cells = question("q1", "Set x.", code("x = 5 # SOLUTION"), *tests)
 
-    sources = read(write_course(tmp_path, cells, "otter_points: true"))
+    sources = read(write_course(tmp_path, cells, "adopted: true"))
 
     assert [each.worth for each in sources.questions[0].cases] == [2, 0]
-    assert "cell 8" in sources.notes[0]
+    assert "cell 8" in sources.slips[0].where
 
 
 def test_the_habits_of_real_masters_raise_no_alarm(tmp_path):

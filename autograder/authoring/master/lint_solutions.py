@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from autograder.authoring.master.markers import comments, resembles, tokens
 from autograder.authoring.master.outline import Part
+from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
 from autograder.otter_adapter import INCLUDE_TAG, students_version
 
@@ -33,7 +34,7 @@ def solution_slips(parts: Sequence[Part], strips_every_cell: bool) -> Iterator[C
         else:
             slip = _prose_slip(part)
         if slip:
-            yield slip
+            yield Leak.of(slip, part.question)
 
 
 def _code_slip(part: Part, stripped: bool) -> CourseError | None:

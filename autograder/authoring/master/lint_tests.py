@@ -104,7 +104,7 @@ def _stray_tests(parts: Sequence[Part]) -> Iterator[CourseError]:
         for comment, alone in comments(part.source):
             hides = alone and comment.isupper() and resembles(comment, HIDDEN_MARKERS)
             if hides or resembles(comment, HEADER_MARKERS):
-                yield part.slip(
+                yield part.leak(
                     f"`{comment}` is outside a tests block, so students would see this cell.",
                     "Put it between raw cells `# BEGIN TESTS` and `# END TESTS`.",
                 )
@@ -145,7 +145,8 @@ def _question_settings(question: Outlined) -> Iterator[CourseError]:
 def _setting_slips(part: Part, settings: dict[str, Any], keys: list[str]) -> Iterator[CourseError]:
     for key, value in settings.items():
         if key not in keys:
-            yield part.slip(f"otter ignores the setting `{key}`.", suggestion(key, keys))
+            slip = part.leak if "`hidden`" in suggestion(key, keys) else part.slip
+            yield slip(f"otter ignores the setting `{key}`.", suggestion(key, keys))
         elif key in SWITCHES and not isinstance(value, bool):
             yield part.slip(f"`{key}` is `{value}`.", "Write true or false, with no quotes.")
         elif key == "points" and value is not None and not _is_points(value):
@@ -160,7 +161,7 @@ def _header_slips(test: Part, doctests: bool) -> Iterator[CourseError]:
     header = HEADER.match(test.source)
     rest = test.source[header.end() :] if header else test.source
     if any(resembles(comment, HEADER_MARKERS) for comment, _ in comments(rest)):
-        yield test.slip(
+        yield test.leak(
             "otter does not see this test's settings, so its points and `hidden` would be lost.",
             'Make `""" # BEGIN TEST CONFIG` the first line, and end them with '
             '`""" # END TEST CONFIG`.',
@@ -187,7 +188,7 @@ def _hiding_slips(test: Part) -> Iterator[CourseError]:
         return
     for comment, alone in comments(test.source):
         if (alone or comment.isupper()) and resembles(comment, HIDDEN_MARKERS):
-            yield test.slip(
+            yield test.leak(
                 f"`{comment}` does not hide this case, so students would see it.",
                 "Make `# HIDDEN` the first line, or put `hidden: true` in its TEST CONFIG.",
             )

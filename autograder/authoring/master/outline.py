@@ -12,7 +12,7 @@ import yaml
 
 from autograder import otter_adapter
 from autograder.authoring.master.markers import BLOCK_MARKERS, resembles
-from autograder.authoring.slips import stop_at
+from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
 from autograder.otter_adapter import Node
 
@@ -39,6 +39,9 @@ class Part:
 
     def slip(self, problem: str, remedy: str) -> CourseError:
         return CourseError(self.where, problem, remedy)
+
+    def leak(self, problem: str, remedy: str) -> Leak:
+        return Leak.of(self.slip(problem, remedy), self.question)
 
     def settings(self) -> dict[str, Any]:
         return read_settings(self.source, self.where)
@@ -78,11 +81,9 @@ def read_notebook(master: Path) -> Node:
 
 def outline(notebook: Node, name: str) -> list[Part]:
     """Stops unless every block is opened and closed as otter requires."""
-    flat = list(_parts(notebook, name))
-    stop_at(slip for part in flat for slip in _false_markers(part))
     parts: list[Part] = []
     opened: list[Part] = []
-    for part in flat:
+    for part in _parts(notebook, name):
         edge, _, block = part.marker.partition(" ")
         if edge == "begin":
             opened.append(_begin(part, block, opened))
@@ -106,6 +107,10 @@ def _parts(notebook: Node, name: str) -> Iterator[Part]:
         yield from (Part(where, cell, otter_adapter.marker_of(cell)) for cell in cells)
 
 
+def false_markers(notebook: Node, name: str) -> Iterator[CourseError]:
+    return (slip for part in _parts(notebook, name) for slip in _false_markers(part))
+
+
 def _false_markers(part: Part) -> Iterator[CourseError]:
     lines = [line.strip() for line in part.source.split("\n") if line.strip(" `")] or [""]
     if part.marker == "ignore":
@@ -119,7 +124,7 @@ def _false_markers(part: Part) -> Iterator[CourseError]:
         marks_lines = part.kind == "code" and meant.endswith(("SOLUTION", "PROMPT"))
         heading = part.kind != "raw" and not lines[0].isupper()
         if not heading and not (marks_lines and len(lines) > 1):
-            yield part.slip(
+            yield (part.slip if part.kind == "code" else part.leak)(
                 f"otter does not take `{lines[0]}` here for a marker.",
                 f"Make this a raw cell whose first line is `# {meant}`.",
             )

@@ -17,9 +17,9 @@ from autograder.authoring.master.lint_tests import (
     uncalled_tests,
 )
 from autograder.authoring.master.markers import without_markers
-from autograder.authoring.master.outline import Part, outline, read_notebook
+from autograder.authoring.master.outline import Part, false_markers, outline, read_notebook
 from autograder.authoring.master.settings import MasterSettings
-from autograder.authoring.slips import stop_at
+from autograder.authoring.slips import stop_at, tolerated
 from autograder.authoring.solved import Solved, as_work
 from autograder.authoring.sources import Sources
 from autograder.config import Config
@@ -34,18 +34,16 @@ KEPT_METADATA = ("tags", "editable", "deletable", "otter", "slideshow", "jupyter
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
-def read_master(config: Config) -> Sources:
-    master = config.master
+def read_master(config: Config, master: Path) -> Sources:
     notebook = read_notebook(master)
+    slips = tolerated(config, false_markers(notebook, master.name))
     parts = outline(notebook, master.name)
     settings = MasterSettings.read(master, parts)
     assigner, staff = settings.assigner(), settings.files("autograder_files")
-    stop_at(_slips(parts, settings, assigner, staff))
+    slips += tolerated(config, _slips(parts, settings, assigner, staff))
     outlined = questions_of(parts)
     stop_at(slip for question in outlined for slip in impossible_points(question))
-    doubts = list(doubtful_points(outlined))
-    if not config.otter_points:
-        stop_at(doubts)
+    slips += tolerated(config, doubtful_points(outlined))
 
     assigned = _assign(notebook, parts, assigner, settings.where)
     cells = _handout_cells(assigned)
@@ -57,7 +55,7 @@ def read_master(config: Config) -> Sources:
         name=master.name,
         home=master.parent,
         inputs=settings.inputs(),
-        handout=_tidy(assigned.student),
+        handout=tidy(assigned.student),
         cells=cells,
         questions=tuple(
             load_question(q.name, assigned.tests[q.name], q.start.where) for q in graded
@@ -67,16 +65,16 @@ def read_master(config: Config) -> Sources:
         written=written,
         public=settings.files("files"),
         staff=staff,
-        solution=_tidy(assigned.solution),
+        solution=tidy(assigned.solution),
         solved=_solved(assigned.solution, settings.files("student_files")),
         cell_seed=assigned.cell_seed,
         seed_variable=assigned.seed_variable,
         places={q.name: tuple(test.where for test in q.tests) for q in graded},
         notes=(
             *settings.notes(),
-            *(f"{doubt.where}: {doubt.problem}" for doubt in doubts),
             *([f"No `points` are given for {', '.join(unpointed)}."] if unpointed else []),
         ),
+        slips=slips,
     )
 
 
@@ -130,7 +128,7 @@ def _handout_cells(assigned: Assigned) -> tuple[HandoutCell, ...]:
     solved_code = (cell for cell in assigned.solution.cells if cell.cell_type == "code")
     cells = []
     for node, cell in zip(
-        assigned.student.cells, as_work(_tidy(assigned.student)).cells, strict=True
+        assigned.student.cells, as_work(tidy(assigned.student)).cells, strict=True
     ):
         role = Role.DEMONSTRATION if cell.ignored else Role.GIVEN
         if _is_answer(next(solved_code) if node.cell_type == "code" else node):
@@ -186,10 +184,10 @@ def _solved(solution: Node, files: Files) -> Solved:
             cell.update(source=without_markers(cell.source), outputs=[], execution_count=None)
         cells.append(cell)
     notebook.cells = cells
-    return Solved(_tidy(notebook), answers, files)
+    return Solved(tidy(notebook), answers, files)
 
 
-def _tidy(notebook: Node) -> Notebook:
+def tidy(notebook: Node) -> Notebook:
     """Without random ids or what editors save: widget state and timings can hold outputs."""
     seen: Counter[str] = Counter()
     cells = []

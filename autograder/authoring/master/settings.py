@@ -15,6 +15,11 @@ from autograder.errors import CourseError
 from autograder.otter_adapter import Assigner, setting_names
 
 FILE_LISTS = ("files", "autograder_files", "student_files")
+NOT_APPLIED = {
+    "plugins": "otter's plugins are not run.",
+    "points_possible": "otter's `points_possible` is not applied: `triage export --scale` scales.",
+    "score_threshold": "otter's `score_threshold` is not applied: a score is the sum of points.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,11 +90,9 @@ class MasterSettings:
         return (self.master, *self.config_files, *listed)
 
     def notes(self) -> Iterator[str]:
-        if self.get("plugins") or self.get("generate", "plugins"):
-            yield "otter's plugins are not run."
-        for key in ("points_possible", "score_threshold"):
-            if self.get("generate", key) is not None:
-                yield f"otter's `{key}` is not applied: a score is the sum of its points."
+        for key, note in NOT_APPLIED.items():
+            if self.get(key) or self.get("generate", key):
+                yield note
 
 
 def _find(master: Path, entry: str, where: str) -> Path:

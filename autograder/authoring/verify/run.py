@@ -7,6 +7,7 @@ from dataclasses import replace
 from autograder.authoring.build import ensure_built
 from autograder.authoring.draft import REFERENCE, Draft, make_draft, read_sources
 from autograder.authoring.entries import Entry
+from autograder.authoring.slips import as_notes
 from autograder.authoring.trial import Trial, tried
 from autograder.authoring.verify.entries import judge_entries, problems_with
 from autograder.authoring.verify.probes import Probed, probe
@@ -42,7 +43,12 @@ def verify(config: Config, seeds: int, announce: Callable[[str], None]) -> Repor
         solved=draft.key.solved is not None,
         settings=("the course as built", *others),
         problems=(*faults.values(), *problems),
-        notes=(*draft.sources.notes, *trial.notes(), *_advice(draft)),
+        notes=(
+            *draft.sources.notes,
+            *as_notes(draft.sources.slips),
+            *trial.notes(),
+            *_advice(draft),
+        ),
     )
 
 

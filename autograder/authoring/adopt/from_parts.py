@@ -1,0 +1,187 @@
+"""A course from what otter generated: tests, files, and a handout or solved notebook if any."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder import otter_adapter
+from autograder.authoring.adopt import adoption, layout, notebooks
+from autograder.authoring.adopt.adoption import HOME, Adoption, listed, listing
+from autograder.authoring.adopt.finding import Found
+from autograder.authoring.adopt.handout import beside, cleared, public_file
+from autograder.authoring.adopt.mentions import named_by, shown_by
+from autograder.authoring.adopt.packages import declared_in
+from autograder.authoring.files import Files, notebook_bytes
+from autograder.authoring.master.outline import read_notebook, read_settings
+from autograder.authoring.master.settings import NOT_APPLIED
+from autograder.errors import CourseError
+from autograder.model.course import Question
+from autograder.otter_adapter import Node
+
+_OTTERS_OWN = re.compile(
+    r"tests/[^/]+\.py|.*\.(ipynb|otter)|[^/]*(autograder[^/]*\.zip|-(sol|template)\.pdf)"
+    r"|(dist|autograder|student)/.*|otter_config\.json|environment\.ya?ml|requirements\.txt"
+    r"|run_autograder|run_otter\.py|setup\.sh"
+)
+_SOUNDS_SECRET = re.compile(
+    r"(?i)hidden|secret|private|answer|expected|reference|\bsol|[_-]sol|key\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Shares:
+    """Under otter a notebook being graded can read every file. Here each has a circle."""
+
+    files: dict[str, Path]  # students get them
+    grading_files: dict[str, Path]  # a notebook being graded can read them
+    staff_files: dict[str, Path]  # only tests can
+
+
+def from_parts(found: Found) -> Adoption:
+    solved = cleared(read_notebook(found.solved)) if found.solved else None
+    handout = cleared(read_notebook(found.handout)) if found.handout else _handout_of(solved)
+    cells = [cell for each in (handout, solved) if each for cell in each.cells]
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    prose = [cell.source for cell in handout.cells if cell.cell_type != "code"] if handout else []
+    available = _available(found, [*code, *found.tests.values()], prose)
+    questions, helpers, notes = _load(found, available)
+    shares = _share(found, available, questions, code, prose)
+    settings = _grading_settings(found)
+
+    section: dict[str, Any] = {"tests": f"{HOME}/tests"}
+    files: Files = {f"{HOME}/tests/{q.name}.py": found.tests[q.name].encode() for q in questions}
+    for key, notebook in (("notebook", handout), ("solved", solved)):
+        if notebook:
+            section[key] = f"{HOME}/{'solved/' if key == 'solved' else ''}{found.name}.ipynb"
+            files[section[key]] = notebook_bytes(notebook)
+    for key in ("files", "grading_files", "staff_files"):
+        own = adoption.copies({f"{key}/{n}": path for n, path in getattr(shares, key).items()})
+        if key == "staff_files":
+            own |= {f"{HOME}/{key}/tests/{name}.py": found.tests[name].encode() for name in helpers}
+        if own:
+            section[key], files = f"{HOME}/{key}", files | own
+    if settings.get("seed") is not None:
+        section |= {"cell_seed": settings["seed"], "seed_variable": settings.get("seed_variable")}
+    laid = handout or solved
+    written = layout.written_questions(laid.cells, (), found.tests.keys()) if laid else ()
+    section["written"] = {question.name: float(question.points) for question in written}
+
+    tested = [case.source for question in questions for case in question.cases]
+    requirements, remarks = adoption.packages_for([*code, *tested], available, _declared(found))
+    notes += [*found.notes, *adoption.not_carried(settings), *remarks, *_share_notes(shares)]
+    notes += [note for key, note in NOT_APPLIED.items() if settings.get(key)]
+    if not laid:
+        notes.append("No notebook was found. With --notebook, grading is faster and fairer.")
+    section = {key: value for key, value in section.items() if value not in (None, {})}
+    return Adoption(
+        {"name": found.name, "handout": section, "requirements": requirements},
+        files,
+        (*notes, *adoption.out_of_reach(code)),
+    )
+
+
+def _handout_of(solved: Node | None) -> Node | None:
+    try:
+        return (
+            notebooks.without_solutions(solved) if solved and notebooks.is_solved(solved) else None
+        )
+    except ValueError:
+        return None  # its markers do not pair up, so what is secret in it cannot be told
+
+
+def _own_files(folder: Path | None) -> dict[str, Path]:
+    files = listing(folder) if folder and folder.is_dir() else {}
+    return {name: path for name, path in files.items() if not _OTTERS_OWN.fullmatch(name)}
+
+
+def _available(found: Found, code: Sequence[str], prose: Sequence[str]) -> dict[str, Path]:
+    """The files as otter's grader had them, and any others that the notebook uses."""
+    near: dict[str, Path] = {}
+    for notebook in filter(None, (found.solved, found.handout)):
+        near |= _own_files(notebook.parent)
+    if found.bundle:
+        used = named_by(code, near) | shown_by(prose, near)
+        near = {name: near[name] for name in used} | _own_files(found.students)
+        return near | _own_files(found.bundle / "files")
+    return near | _own_files(found.students) | _own_files(found.folder)
+
+
+def _load(found: Found, files: dict[str, Path]) -> tuple[list[Question], list[str], list[str]]:
+    """The questions, the modules in tests/ that are no tests, and notes on what is left out."""
+    tests = {name: text for name, text in found.tests.items() if _looks_like_a_test(text)}
+    helpers = sorted(found.tests.keys() - tests.keys())
+    needed = adoption.copies({name: files[name] for name in named_by(tests.values(), files)})
+    desk = {name.removeprefix(f"{HOME}/"): data for name, data in needed.items()}
+    questions, problems = [], []
+    with beside(desk | {f"tests/{name}.py": found.tests[name].encode() for name in helpers}):
+        for name, text in tests.items():
+            try:
+                questions.append(otter_adapter.load_question(name, text, f"tests/{name}.py"))
+            except CourseError as error:
+                if "ModuleNotFoundError" in error.problem:  # that is no fault of the test's
+                    raise CourseError(error.where, error.problem, "Install it first.") from None
+                problems.append(error)
+    if not questions:
+        none = CourseError(found.name, "No file in tests/ is an otter test.", "Check the path.")
+        raise next(iter(problems), none)
+    return questions, helpers, [f"{error.problem} It is left out." for error in problems]
+
+
+def _looks_like_a_test(text: str) -> bool:
+    return bool(re.search(r"(?m)^(OK_FORMAT|test)\s*=|^@.*test_case", text))
+
+
+def _share(
+    found: Found,
+    available: dict[str, Path],
+    questions: Sequence[Question],
+    code: Sequence[str],
+    prose: Sequence[str],
+) -> _Shares:
+    open_tests = [public_file(question, found.tests[question.name]) for question in questions]
+    seen = named_by([*code, *open_tests], available) | shown_by(prose, available)
+    tested = named_by(found.tests.values(), available)
+    public = _own_files(found.students) if found.students else {n: available[n] for n in seen}
+    grading, staff = {}, {}
+    for name, path in available.items():
+        if name in public and public[name].read_bytes() == path.read_bytes():
+            continue
+        # With no notebook to go by, data that a hidden case reads may well be the students' too.
+        private = name in tested and bool(code or name.endswith(".py"))
+        if name in seen or name in public or not (private or _SOUNDS_SECRET.search(name)):
+            grading[name] = path
+        else:
+            staff[name] = path
+    if not found.bundle:  # a folder can hold anything, such as last year's submissions
+        grading = {n: p for n, p in grading.items() if n in public or n in seen or _is_data(n)}
+        staff = {name: path for name, path in staff.items() if name in tested}
+    return _Shares(public, grading, staff)
+
+
+def _is_data(name: str) -> bool:
+    kinds = (".py", ".pdf", ".html", ".md", ".zip")
+    return not (name.endswith(kinds) or re.search("(?i)submission|grades", name))
+
+
+def _share_notes(shares: _Shares) -> Iterator[str]:
+    if shares.grading_files:
+        yield (
+            "Notebooks can read these while they are graded, but they are not handed out: "
+            f"{listed(shares.grading_files)}. They are in {HOME}/grading_files."
+        )
+    if shares.staff_files:
+        yield f"Only tests can read {listed(shares.staff_files)}. They are in {HOME}/staff_files."
+
+
+def _grading_settings(found: Found) -> dict[str, Any]:
+    path = (found.bundle or found.folder) / "otter_config.json"
+    # JSON is YAML, but for its tabs.
+    return read_settings(path.read_bytes().replace(b"\t", b" "), path.name) if path.exists() else {}
+
+
+def _declared(found: Found) -> Iterator[str]:
+    for name in ("requirements.txt", "environment.yml", "environment.yaml"):
+        if (path := (found.bundle or found.folder) / name).is_file():
+            yield from declared_in(path)
