@@ -99,12 +99,14 @@ class Gradebook:
 
     def unmarked(self) -> int:
         """How many written answers wait for a mark."""
-        (count,) = self.db.execute(
-            "SELECT count(*) FROM marked_answers a WHERE mark IS NULL AND NOT EXISTS"
+        rows = self.db.execute(
+            "SELECT student, question FROM answers a WHERE NOT EXISTS"
             " (SELECT 1 FROM overrides WHERE student = a.student AND target IN (a.question, ?))",
             (TOTAL,),
-        ).fetchone()
-        return int(count)
+        ).fetchall()
+        with self.transaction(write=False):  # a change to the rubric can void a stored mark
+            given = {key: {*marks.marks_of(self.db, key, self.course)} for key in dict(rows)}
+        return sum(question not in given[key] for key, question in rows)
 
     def take_moves(self) -> list[Move]:
         """Log and return the scores from the tests that differ from the last ones reported."""

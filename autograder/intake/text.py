@@ -1,5 +1,6 @@
 """Bytes as text."""
 
+import logging
 from dataclasses import dataclass
 
 
@@ -13,6 +14,7 @@ class Decoded:
 def decode(data: bytes) -> Decoded:
     from bs4 import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").disabled = True  # a damaged file is reported by its name
     read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     bom = data[: len(data) - len(read.markup)]
     return Decoded(read.unicode_markup or "", read.original_encoding or "utf-8", bom)

@@ -1,18 +1,16 @@
 """Overrides and extensions. Each takes effect in the published files at once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.authoring.build import ensure_built
-from autograder.config import load_config, parse_moment
+from autograder.config import parse_moment
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.book import Entry
 from autograder.gradebook.policy import zone_of
 from autograder.gradebook.scoring import PENALTY
 from autograder.intake.table import read_number
+from autograder.jobs.opening import open_gradebook
 from autograder.model.standing import Standing
 from autograder.model.submission import Status
 from autograder.publish import publish
@@ -35,7 +33,7 @@ def override(
     by: str,
 ) -> Amended:
     """With no `points`, remove the override."""
-    with _opened(course, out) as book:
+    with open_gradebook(course, out) as book:
         key = book.students.find(student)
         if points is None:
             book.remove_override(key, target, by)
@@ -51,7 +49,7 @@ def extend(
     course: Path, out: Path | None, student: str, until: str | None, reason: str, by: str
 ) -> Amended:
     """With no `until`, remove the extension."""
-    with _opened(course, out) as book:
+    with open_gradebook(course, out) as book:
         key = book.students.find(student)
         if until is None:
             book.remove_extension(key, by)
@@ -65,15 +63,8 @@ def extend(
 
 
 def log(course: Path, out: Path | None, student: str | None) -> list[Entry]:
-    with _opened(course, out) as book:
+    with open_gradebook(course, out) as book:
         return book.log(book.students.find(student) if student else None)
-
-
-@contextmanager
-def _opened(course: Path, out: Path | None) -> Iterator[Gradebook]:
-    config = load_config(course)
-    with Gradebook.open(out or config.results, ensure_built(config).course, config.late) as book:
-        yield book
 
 
 def _published(book: Gradebook, key: str) -> Amended:

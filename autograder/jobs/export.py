@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from autograder.authoring.build import ensure_built
-from autograder.config import load_config
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.database import FILE_NAME
 from autograder.intake.roster import HEADINGS
 from autograder.intake.table import read_table
+from autograder.jobs.opening import open_gradebook
 from autograder.model.course import Course
 from autograder.model.standing import Standing
 from autograder.model.storage import show_points
@@ -49,9 +48,7 @@ class Exported:
 
 
 def export_course(folder: Path, out: Path | None, request: Request) -> Exported:
-    config = load_config(folder)
-    course = ensure_built(config).course
-    with Gradebook.open(out or config.results, course, config.late) as book:
+    with open_gradebook(folder, out) as book:
         return export(book, request)
 
 
