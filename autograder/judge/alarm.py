@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from autograder.model.result import Verdict
 from autograder.sandbox.faults import Stopped
@@ -15,12 +16,17 @@ def _ring(*_: object) -> None:
     raise Stopped(Verdict.TIMED_OUT, f"took more than {JUDGE_SECONDS} seconds to check")
 
 
+@cache
+def _listen() -> None:
+    signal.signal(signal.SIGVTALRM, _ring)
+
+
 @contextmanager
 def alarm() -> Iterator[None]:
     if sys.platform == "win32":  # which only ever runs the user's own code
         yield
         return
-    signal.signal(signal.SIGVTALRM, _ring)
+    _listen()
     signal.setitimer(signal.ITIMER_VIRTUAL, JUDGE_SECONDS, 1)
     try:
         yield

@@ -54,13 +54,15 @@ class Judge:
     def result(self) -> Result:
         session = self._session
         session.expect([(q, self._plan.stop(q)) for q in self._questions if q.cases])
+        if len(self._questions) > 1 and not (self._task.traced or self._plan.assigns_globals):
+            session.share([q for q in self._questions if q.sealed and not q.at_check])
         trials = {question.name: self._trial(question) for question in self._questions}
         found = {q.name: _run(trials[q.name], q, hidden=False) for q in self._questions}
         if asked := [question for question in self._questions if question.cases]:
             session.seat(asked[-1])  # with no public case, the notebook has not run yet
         errors = notes.run_errors(session)
         run_notes = notes.run_notes(session, errors)
-        for question in asked:
+        for question in sorted(asked, key=lambda question: not question.sealed):
             found[question.name] |= _run(trials[question.name], question, hidden=True)
             session.finish(question)
         first = {q.name: _Round(q, _in_order(found[q.name])) for q in self._questions}
@@ -128,6 +130,9 @@ class Judge:
         needs, staff_modules = [], {Path(name).stem for name in self._staff}
         for each in rounds:
             if not each.passed:
+                pairs = zip(each.question.expected, each.outcomes, strict=False)
+                if any(own.failed_at and got.verdict is not Verdict.PASSED for own, got in pairs):
+                    needs.append(f"{each.question.name} lost a case that the solution fails too.")
                 used = self._plan.used_by(each.question.reads)
                 messages = [str(outcome.fault) for outcome in each.outcomes if outcome.fault] + [
                     error.message

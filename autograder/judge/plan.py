@@ -24,6 +24,11 @@ class Plan:
     restored: tuple[str, ...]  # names whose handout definitions the student had deleted
     needs_extras: bool  # it may use the libraries that only demonstrations import
 
+    @property
+    def assigns_globals(self) -> bool:
+        """Whether a function says `global`, and so could leave something that another needs."""
+        return any(s.statement.is_definition and s.statement.alters for s in self.steps)
+
     def stop(self, question: Question) -> int:
         """The state that a question is judged on first."""
         return self.check(question) if question.at_check else len(self.steps)
@@ -72,6 +77,7 @@ class Planner:
             for role in Role
         }
         self._questions = {question.name for question in course.questions}
+        self._seeded = course.cell_seed is not None
         self._functions = {name for question in course.questions for name in question.functions}
         self._tested = {name for question in course.questions for name in question.reads}
         self._demonstrations = {_key(e.cell) for e in code if e.role is Role.DEMONSTRATION}
@@ -98,14 +104,21 @@ class Planner:
         for number, cell in enumerate(work.cells, start=1):
             for statement in cells.get(number, ()):
                 if statement.check in self._questions:
+                    steps += self._seeding(number)
                     checks[statement.check] = len(steps)
                 elif number not in skipped:
                     steps.append(Step(statement, number, cell.source))
+            steps += self._seeding(None) if cell.checks else []
             checks.update(dict.fromkeys(cell.checks, len(steps)))
+        steps += self._seeding(None)
         heavy = _packages(_imports(step.statement for step in steps)) & self._heavy
         return Plan(
             tuple(steps), checks, len(skipped), tuple(restored), bool(heavy or optional - skipped)
         )
+
+    def _seeding(self, cell: int | None) -> list[Step]:
+        """otter seeds a check cell like any other, so cases start from the seed as well."""
+        return [Step(*parse_cell("pass"), cell, "pass")] if self._seeded else []
 
     def _parse(self, work: Work) -> Iterator[tuple[int, list[Statement]]]:
         cells, lazy = {}, False

@@ -4,7 +4,7 @@ A statement that hangs or kills the interpreter is left out, and the notebook is
 sandbox. So the state that gets judged never depends on how far a stopped statement had got.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,7 @@ class Seat:
     process: Process
     values: dict[str, Any] | None = None
     inexact: frozenset[str] = frozenset()  # of `values`, when they were copied out early
+    shared: bool = False
     prepared: bool = False
 
 
@@ -49,6 +50,9 @@ class Session:
         self._spent = self._spent_in_all = 0.0
         self._crashed_once: set[int] = set()
         self._must_fork: set[str] = set()
+        self._has_staff_files = False
+        self._sharing: set[str] = set()
+        self._shared: Process | None = None
 
     def __enter__(self) -> "Session":
         return self
@@ -59,6 +63,7 @@ class Session:
     def _close(self) -> None:
         sandbox, self._sandbox = self._sandbox, None
         self._seats.clear()
+        self._has_staff_files = False
         if sandbox:
             sandbox.close()
 
@@ -66,8 +71,24 @@ class Session:
         """Say which questions are judged next, and after how many steps each."""
         self._stops = {question.name: (question, stop) for question, stop in stops}
         self._seats.clear()
+        self._sharing.clear()
+
+    def share(self, questions: list[Question]) -> None:
+        """Let these start in one process, since forks are most of the cost of a right answer."""
+        self._sharing = {question.name for question in questions}
+
+    def isolate(self, question: Question) -> None:
+        self._sharing.remove(question.name)
+        del self._seats[question.name]
+
+    def place(self, process: Process, name: str, content: bytes) -> None:
+        """Give an unsealed case a staff file. No sealed case runs in this sandbox afterwards."""
+        self._has_staff_files = True
+        process.ask("place", name, content)
 
     def seat(self, question: Question) -> Seat:
+        if self._has_staff_files and question.sealed:
+            self._close()
         while (seat := self._seats.get(question.name)) is None or seat.process.stopped:
             stop = self._stops[question.name][1]
             if not self._sandbox or self._sandbox.notebook.stopped or stop != self._position:
@@ -161,11 +182,16 @@ class Session:
                 notebook.budget = Budget(self.course.limits.case_seconds)
                 values = fetch(notebook, question)
                 inexact, notebook.peer.inexact = frozenset(notebook.peer.inexact), set()
-                if not any(isinstance(value, StandIn) for value in values.values()):
+                if not any(isinstance(value, StandIn | Iterator) for value in values.values()):
                     self._must_fork.remove(question.name)
                     self._seats[question.name] = Seat(notebook, values, inexact)
                     return True
-            self._seats[question.name] = Seat(self._sandbox.fork())
+            if question.name not in self._sharing:
+                self._seats[question.name] = Seat(self._sandbox.fork())
+                return True
+            if self._shared is None or self._shared.stopped:
+                self._shared = self._sandbox.fork()
+            self._seats[question.name] = Seat(self._shared, shared=True)
         except Stopped as why:
             notebook.stop(why)
             if question.name not in self._must_fork or not copying:

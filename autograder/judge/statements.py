@@ -216,7 +216,16 @@ def _altered(node: ast.AST) -> str:
 
 def _checked_question(node: ast.stmt) -> str:
     match node:
-        case ast.Expr(ast.Call(ast.Attribute(attr="check"), [ast.Constant(str(name)), *_])):
+        case ast.Expr(ast.Call(ast.Name("print" | "display"), [call]) | call):
+            pass
+        case ast.Assign(value=ast.Call(ast.Attribute(ast.Name("grader"))) as call):
+            pass
+        case _:
+            return ""
+    match call:
+        case ast.Call(ast.Attribute(attr="check"), [ast.Constant(str(name)), *_]) | ast.Call(
+            ast.Attribute(attr="check"), [], [ast.keyword(_, ast.Constant(str(name)))]
+        ):
             return PurePosixPath(name).name.removesuffix(".py")
     return ""
 

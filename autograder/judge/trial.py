@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.judge import doctests, outputs
 from autograder.judge.alarm import alarm
+from autograder.judge.sealing import imports_reference
 from autograder.judge.session import Seat, Session, fetch, printable
 from autograder.model.course import Case, Question
 from autograder.model.result import Detail, Verdict
@@ -47,9 +48,18 @@ class Trial:
         self._session, self._question, self._staff, self._traced = session, question, staff, traced
         self.stand_ins: list[Question] = []
         self._calls: list[Call] = []
+        self._done: list[int] = []
 
     def run(self, index: int) -> Outcome:
+        shared = self._session.seat(self._question).shared
         outcome = self._run_once(index)
+        if shared and outcome.verdict is not Verdict.PASSED:
+            # Another question's side effect could be the cause, so start afresh and alone.
+            self._session.isolate(self._question)
+            for earlier in self._done:
+                self._run_once(earlier)
+            outcome = self._run_once(index)
+        self._done.append(index)
         # A crash that does not happen again came from outside.
         return self._run_once(index) if outcome.verdict is Verdict.CRASHED else outcome
 
@@ -113,14 +123,30 @@ class Trial:
             if case.function:
                 return _sealed_function(case, values)
             return _compare(case, _sealed_examples(case, {**values}))
-        for name, path in self._staff.items():
-            if path.name.removesuffix(".py") in case.source and name != "reference.py":
-                seat.process.ask("place", name, path.read_bytes())
+        for name in self._staff_files_for(case):
+            self._session.place(seat.process, name, self._staff[name].read_bytes())
         if not case.function:
             sources = [example.source for example in doctests.examples(case.source)]
             return _compare(case, _read_examples(seat.process.ask("examples", sources), sources))
         raised = seat.process.ask("case", case.source, case.function)
         return None if raised is None else _failure_of(Fault.read(raised), "the test")
+
+    def _staff_files_for(self, case: Case) -> list[str]:
+        """Those that it names, and those that they name. `reference` must be imported to count."""
+        found: list[str] = []
+        pending = [case.source]
+        while pending:
+            text = pending.pop()
+            for name, path in self._staff.items():
+                named = (
+                    Path(name).parts[0].removesuffix(".py") if name.endswith(".py") else path.name
+                )
+                if name == "reference.py" and not imports_reference(self._question):
+                    continue
+                if name not in found and named in text:
+                    found.append(name)
+                    pending += [path.read_text("utf-8", "replace")] if path.suffix == ".py" else []
+        return found
 
     def _describe(self, index: int, seat: Seat, failure: _Failure | None) -> Outcome:
         question, case = self._question, self._question.cases[index]

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from autograder.judge.messages import Opening
+from autograder.model.course import MANIFEST
 from autograder.sandbox.faults import GraderError
 from autograder.sandbox.modes import Mode, can_fork
 from autograder.sandbox.process import Parent
@@ -57,6 +58,12 @@ class Workshop:
         ).items():
             (desk / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, desk / name)
+        # A rebuild during a batch must not pair the old cases with the new reference.
+        manifest = staff.with_name(MANIFEST)
+        if manifest.exists() and self._opening.course.fingerprint not in manifest.read_text(
+            "utf-8"
+        ):
+            raise GraderError("The course was rebuilt while it was being graded.")
         os.chdir(desk)
         sys.path.insert(0, str(desk))
         return {name: desk / name for name in files}

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import struct
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
@@ -21,14 +22,17 @@ class ForkedProcess(Process):
     def __init__(self, sandbox: "ForkedSandbox", pid: int, connection: socket.socket) -> None:
         super().__init__()
         self._sandbox, self.pid, self.connection = sandbox, pid, connection
-        connection.settimeout(TICK)
+        self._unread = bytearray()
+        # In the kernel, where Python's own timeout would add a poll to every transfer.
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            connection.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(TICK * 1e6)))
 
     def read(self, size: int) -> bytes:
-        chunks = []
-        while size:
-            chunks.append(self._patiently(self.connection.recv, min(size, 2**18)))
-            size -= len(chunks[-1])
-        return b"".join(chunks)
+        while len(self._unread) < size:
+            self._unread += self._patiently(self.connection.recv, 2**16)
+        data = bytes(self._unread[:size])
+        del self._unread[:size]
+        return data
 
     def write(self, data: bytes) -> None:
         rest = memoryview(data)
@@ -44,7 +48,7 @@ class ForkedProcess(Process):
             while self.stopped is None:
                 try:
                     moved = transfer(argument)
-                except TimeoutError:
+                except BlockingIOError:
                     watch.check(self.pid, self.budget, waiting=True)
                     continue
                 except ConnectionError:

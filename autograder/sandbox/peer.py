@@ -86,8 +86,8 @@ class Peer:
                 return self._lent[number]
         raise WireError("bad function")
 
-    def send(self, *message: Any, draw: bool = False) -> None:
-        encoder = Encoder(self, draw=draw)
+    def send(self, *message: Any) -> None:
+        encoder = Encoder(self)
         structure, arrays = encoder.encode([[*message], encoder.inexact])
         self.inexact.update(encoder.inexact)
         self.link.write(_HEADER.pack(len(structure), len(arrays)) + structure + arrays)
@@ -122,9 +122,9 @@ class Peer:
                 case _:
                     raise garbled()
 
-    def answer(self, *values: Any, draw: bool = False) -> None:
+    def answer(self, *values: Any) -> None:
         try:
-            self.send("done", *values, draw=draw)
+            self.send("done", *values)
         except (WireError, MemoryError):
             self.send("too large")
 
@@ -159,8 +159,8 @@ class Peer:
             same = False
         changed = None if same else containers
         try:
-            self.answer(value, fault, printed.getvalue(), changed, draw=True)
-        except Exception as error:  # a generator runs, and may fail, only as it is drawn
+            self.answer(value, fault, printed.getvalue(), changed)
+        except Exception as error:  # from the value's own __repr__ or __array__
             self.answer(None, [*Fault.of(error)], printed.getvalue(), None)
 
     def _copy_changes(self, containers: list[Any], changed: list[Any]) -> None:

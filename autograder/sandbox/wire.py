@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
+from functools import partial
 from typing import Any, Protocol
 
 import msgpack
@@ -20,7 +20,6 @@ import numpy as np
 
 MAX_STRUCTURE = 4 * 2**20
 MAX_ARRAYS = 64 * 2**20
-MAX_DRAWN = 100_000  # items taken from an iterator
 _DTYPE = re.compile(r"[<>|]([biufcSU]\d{1,6}|[mM]8(\[\w{1,4}\])?)")
 
 
@@ -62,7 +61,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "set": lambda *items: set(items),
     "frozenset": lambda *items: frozenset(items),
     "deque": lambda *items: deque(items),
-    "iterator": lambda *items: iter(items),
+    "iterator": lambda advance: iter(advance, object()),
     "Counter": lambda counts: Counter({**counts}),
     "int": lambda digits: int(digits, 16),
     "complex": complex,
@@ -102,9 +101,8 @@ def _bounded(value: range | Decimal) -> range | Decimal:
 
 
 class Encoder:
-    def __init__(self, functions: Functions, *, draw: bool = False) -> None:
+    def __init__(self, functions: Functions) -> None:
         self._functions = functions
-        self._draw = draw  # drawing from an iterator uses it up, so only results may be drawn
         self._arrays: list[bytes] = []
         self.inexact: list[str] = []  # types that will not be the same on the other side
 
@@ -132,6 +130,8 @@ class Encoder:
             if isinstance(value, type):
                 self.inexact.append("class")
             return [_TAGS["function"], *self._functions.describe(value)]
+        if isinstance(value, Iterator) and kind.__module__ in ("builtins", "itertools"):
+            return [_TAGS["iterator"], partial(next, value)]  # it may never end
         self.inexact.append(kind.__name__)
         return self._approximate(value)
 
@@ -162,8 +162,6 @@ class Encoder:
             return dict(value)
         if isinstance(value, MappingView):
             return [*value]  # type: ignore[misc]
-        if isinstance(value, Iterator) and self._draw:
-            return [_TAGS["iterator"], *islice(value, MAX_DRAWN)]
         if hasattr(type(value), "__array__"):
             array = np.asarray(value)
             if array.ndim or array.dtype.kind != "O":

@@ -110,6 +110,14 @@ def test_a_disaster_in_one_function_costs_only_that_question(bench, body, verdic
     assert {case.verdict for case in result.question("double").cases} == {verdict}
 
 
+def test_a_side_effect_of_a_right_function_neither_harms_nor_helps_another(bench):
+    harms = "def double(x):\n    np.negative = None\n    return 2 * x"
+    helps = "def double(x):\n    global sign\n    sign = -1\n    return 2 * x"
+
+    assert bench.judge(*answers(harms, negate="def negate(x): return np.negative(x)")).earned == 6
+    assert bench.judge(*answers(helps, negate="def negate(x): return sign * x")).earned == 4
+
+
 def test_a_hang_on_one_input_costs_only_that_case(bench):
     result = bench.judge(*answers(negate="def negate(x):\n    while x == 3: pass\n    return -x"))
 

@@ -37,6 +37,12 @@ KINDS = {
         function_case("def test(env):\n    assert env['h'](lambda x: x + 1)(1) == 3"),
         True,
     ),
+    "generator": (
+        "def p():\n    yield 1\n    while True: yield 2",
+        "def p(): yield 1",
+        doctest_case(">>> it = p()\n>>> next(it), next(it)\n(1, 2)"),
+        True,
+    ),
     "pytest": (
         "def i(): int('x')",
         "def i(): pass",
@@ -120,6 +126,18 @@ def test_a_hidden_file_is_not_there_while_the_notebook_runs(bench):
     theft = "class Pet: name = open('key.txt').read()\nn = Pet()"
 
     assert bench.judge(*notebook(file=theft)).questions_losing_points == {"file"}
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_staff_file_given_to_an_unsealed_case_cannot_answer_a_sealed_one(tmp_path, hidden):
+    loose = function_case("def test(f):\n    assert open('key.txt').read()", hidden=hidden)
+    sealed = function_case("def test(f):\n    assert f() == open('key.txt').read()", hidden=True)
+    questions = [Question("loose", (loose,)), Question("f", (sealed,), sealed=True, reads=("f",))]
+
+    with open_bench(tmp_path, [], None, questions, {"staff/key.txt": "Rex"}) as bench:
+        result = bench.judge("def f(): return open('key.txt').read()")
+
+    assert result.questions_losing_points == {"f"}
 
 
 def test_changes_to_a_tests_own_inputs_do_not_reach_the_next_student(tmp_path):

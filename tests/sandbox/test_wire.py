@@ -32,7 +32,7 @@ def decode(structure, blob=b""):
 
 
 def across(value):
-    return decode(*Encoder(Peer(None), draw=True).encode(value))
+    return decode(*Encoder(Peer(None)).encode(value))
 
 
 @seeded
@@ -72,7 +72,6 @@ def test_look_alikes_arrive_as_their_plain_contents():
         {"a": 1},
         ["a"],
     ]
-    assert [*across(x * 2 for x in (1, 2))] == [2, 4]
 
 
 def test_any_other_object_equals_nothing():
