@@ -35,6 +35,11 @@ def run_notes(session: Session, errors: dict[int, CodeError]) -> tuple[Note, ...
     if plan.restored:
         names = ", ".join(plan.restored)
         notes.append(Note(f"The handout's code for {names} was missing, so it was put back."))
+    if plan.experiments:
+        cells = ", ".join(map(str, plan.experiments[:_MAX_NOTES]))
+        notes.append(
+            Note(f"No answer depends on your experiments in cell {cells}, so they were skipped.")
+        )
     if plan.skipped:
         cells = "cell was" if plan.skipped == 1 else "cells were"
         notes.append(Note(f"{plan.skipped} demonstration {cells} not run. That costs nothing."))

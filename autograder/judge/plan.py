@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from autograder.judge.statements import ANYTHING, Statement, needed, parse_cell
+from autograder.judge.skipping import skip
+from autograder.judge.statements import ANYTHING, Statement, needed, parse_cell, used_by
 from autograder.model.course import Course, Question, Role
 from autograder.model.submission import Cell, CellKind, Work
 
@@ -21,6 +22,7 @@ class Plan:
     steps: tuple[Step, ...]
     checks: dict[str, int]  # how many steps come before each question's last check
     skipped: int  # demonstration cells
+    experiments: tuple[int, ...]  # the student's cells that build on those, and were cut short
     restored: tuple[str, ...]  # names whose handout definitions the student had deleted
     needs_extras: bool  # it may use the libraries that only demonstrations import
 
@@ -37,14 +39,7 @@ class Plan:
         return self.checks.get(question.name, len(self.steps))
 
     def used_by(self, names: Iterable[str]) -> set[str]:
-        """These names, and every name that their definitions use."""
-        used, size = set(names), 0
-        while size < len(used):
-            size = len(used)
-            for step in reversed(self.steps):
-                if not used.isdisjoint(step.statement.binds):
-                    used |= step.statement.reads
-        return used
+        return used_by([step.statement for step in self.steps], names)
 
     def is_reference(self, question: Question) -> bool:
         """Whether the answer, and all that it uses, is written just as the reference is."""
@@ -79,6 +74,7 @@ class Planner:
         self._questions = {question.name for question in course.questions}
         self._seeded = course.cell_seed is not None
         self._functions = {name for question in course.questions for name in question.functions}
+        self._only_functions = all(q.sealed and not q.at_check for q in course.questions)
         self._tested = {name for question in course.questions for name in question.reads}
         self._demonstrations = {_key(e.cell) for e in code if e.role is Role.DEMONSTRATION}
         self._stubs = {s.source for s in by_role[Role.ANSWER] if s.binds & self._functions}
@@ -97,28 +93,34 @@ class Planner:
     def plan(self, work: Work) -> Plan:
         cells = dict(self._parse(work))
         optional = {n for n in cells if self._is_optional(work.cells[n - 1], cells[n])}
-        skipped, missing = _skip_unneeded(cells, optional, self._tested)
-        steps = self._restore(missing)
-        restored = sorted({name for step in steps for name in step.statement.binds} & missing)
+        skipping = skip(cells, optional, self._tested, self._only_functions)
+        steps = self._restore(skipping.missing)
+        restored = {name for step in steps for name in step.statement.binds} & skipping.missing
         checks: dict[str, int] = {}
         for number, cell in enumerate(work.cells, start=1):
-            for statement in cells.get(number, ()):
+            for statement in skipping.cells.get(number, ()):
                 if statement.check in self._questions:
                     steps += self._seeding(number)
                     checks[statement.check] = len(steps)
-                elif number not in skipped:
+                else:
                     steps.append(Step(statement, number, cell.source))
             steps += self._seeding(None) if cell.checks else []
             checks.update(dict.fromkeys(cell.checks, len(steps)))
         steps += self._seeding(None)
         heavy = _packages(_imports(step.statement for step in steps)) & self._heavy
+        demonstrates = skipping.demonstrations < len(optional)
         return Plan(
-            tuple(steps), checks, len(skipped), tuple(restored), bool(heavy or optional - skipped)
+            tuple(steps),
+            checks,
+            skipping.demonstrations,
+            skipping.experiments,
+            tuple(sorted(restored)),
+            bool(heavy) or demonstrates,
         )
 
     def _seeding(self, cell: int | None) -> list[Step]:
         """otter seeds a check cell like any other, so cases start from the seed as well."""
-        return [Step(*parse_cell("pass"), cell, "pass")] if self._seeded else []
+        return [Step(parse_cell("pass")[0], cell, "pass")] if self._seeded else []
 
     def _parse(self, work: Work) -> Iterator[tuple[int, list[Statement]]]:
         cells, lazy = {}, False
@@ -152,38 +154,6 @@ class Planner:
         names = {name for statement in given for name in statement.binds} & missing
         chosen = needed(given, names, without=self._functions) if names else []
         return [*{given[index].source: self._given[index] for index in chosen}.values()]
-
-
-def _skip_unneeded(
-    cells: dict[int, list[Statement]], optional: set[int], tested: set[str]
-) -> tuple[set[int], set[str]]:
-    """The optional cells that nothing else needs, and the names that no cell defines."""
-    binders: dict[str, list[int]] = {}
-    for number, statements in cells.items():
-        for statement in statements:
-            for name in statement.binds:
-                binders.setdefault(name, []).append(number)
-    skipped, missing = set(optional), set()
-    end = max(cells, default=0) + 1
-    wanted = [(name, end, False) for name in sorted(tested)]
-    for number in sorted(cells.keys() - optional):
-        wanted += _wants(number, cells[number])
-    while wanted:
-        name, reader, now = wanted.pop()
-        usable = [n for n in binders.get(name, []) if n <= reader or not now]
-        if name not in binders:
-            missing.add(name)
-        elif usable and skipped.issuperset(usable):
-            nearest = max((n for n in usable if n <= reader), default=usable[0])
-            skipped.remove(nearest)
-            wanted += _wants(nearest, cells[nearest])
-    return skipped, missing
-
-
-def _wants(number: int, statements: list[Statement]) -> Iterator[tuple[str, int, bool]]:
-    for statement in statements:
-        if not statement.check:
-            yield from ((n, number, n in statement.reads_now) for n in sorted(statement.reads))
 
 
 def _imports(statements: Iterable[Statement]) -> tuple[str, ...]:

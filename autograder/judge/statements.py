@@ -230,6 +230,19 @@ def _checked_question(node: ast.stmt) -> str:
     return ""
 
 
+def used_by(statements: Sequence[Statement], names: Iterable[str]) -> set[str]:
+    """These names, and every name that their definitions use."""
+    reads: dict[str, list[frozenset[str]]] = {}
+    for each in statements:
+        for name in each.binds:
+            reads.setdefault(name, []).append(each.reads)
+    used, pending = set[str](), [*names]
+    while pending:
+        used.add(name := pending.pop())
+        pending += (read for each in reads.pop(name, []) for read in each)
+    return used
+
+
 def needed(
     statements: Sequence[Statement], names: Iterable[str], without: Iterable[str] = ()
 ) -> list[int]:

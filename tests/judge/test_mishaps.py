@@ -159,6 +159,26 @@ def test_an_unchanged_demonstration_is_not_run(bench):
     assert "1 demonstration cell" in result.notes[-1].text
 
 
+def test_an_experiment_on_a_demonstration_is_skipped_with_it(bench):
+    result = bench.judge(*answers(), "big = double(scale)\nwhile big: pass")
+
+    assert (result.earned, problems(result)) == (6, [])
+    assert "cell 10" in result.notes[0].text
+
+
+@pytest.mark.parametrize(
+    "double",
+    [
+        "factor = scale + 0\ndef double(x): return factor * x",
+        "kept = []\nkept.append(scale)\ndef double(x): return kept[0] * x",
+        "def tune():\n global k\n k = scale\ntune()\ndef double(x): return k * x",
+        "def double(x): return 2 * x if time.time() else 0",
+    ],
+)
+def test_a_demonstration_that_an_answer_needs_is_run(bench, double):
+    assert bench.judge(*answers(double=""), double).earned == 6
+
+
 def test_a_helper_file_can_be_imported_but_cannot_replace_a_course_file(bench):
     files = {"mine.py": b"def negate(x): return -x", "data/small.txt": b"mine", "../out": b""}
     cells = answers(negate="from mine import negate")
