@@ -2,6 +2,7 @@
 
 import pkgutil
 import random
+import re
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -138,12 +139,8 @@ class Trial:
         while pending:
             text = pending.pop()
             for name, path in self._staff.items():
-                named = (
-                    Path(name).parts[0].removesuffix(".py") if name.endswith(".py") else path.name
-                )
-                if name == "reference.py" and not imports_reference(self._question):
-                    continue
-                if name not in found and named in text:
+                allowed = name != "reference.py" or imports_reference(self._question)
+                if allowed and name not in found and _names(text, name):
                     found.append(name)
                     pending += [path.read_text("utf-8", "replace")] if path.suffix == ".py" else []
         return found
@@ -196,6 +193,14 @@ class Trial:
             call, expected = wrong[-1]
         got = "" if call.fault else outputs.show(call.value)
         return outputs.show_call(call), got, "" if expected == got else expected
+
+
+def _names(code: str, file: str) -> bool:
+    """By its own name, or by that of a folder that is imported, listed or joined to."""
+    folder, nested, _ = file.partition("/")
+    top = re.escape(folder)
+    whole = rf"""\b(import|from) {top}\b|["'](\./)?{top}(/?["']|/[{{*%])"""
+    return Path(file).name.removesuffix(".py") in code or bool(nested and re.search(whole, code))
 
 
 @cache
