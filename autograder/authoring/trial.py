@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +13,7 @@ from autograder.authoring.slips import as_notes, stop_at, tolerated
 from autograder.config import CONFIG_FILE, suggestion
 from autograder.errors import CourseError
 from autograder.judge.pool import Pool
+from autograder.judge.sealing import names_read
 from autograder.judge.survey import survey
 from autograder.judge.task import Task
 from autograder.model.course import Build, Course, Question
@@ -60,9 +61,35 @@ def tried(draft: Draft) -> Iterator[Trial]:
             blank, *reference = judge_all(pool, tasks)
             for result in reference:
                 slips += tolerated(config, _reference_slips(draft, result))
+                if config.adopted and (wary := _without_doubtful(draft, course, result)) != course:
+                    pool.use(course := wary)
+                    (blank,) = judge_all(pool, tasks[:1])
             if not config.adopted:
                 stop_at(_blank_slips(draft, blank))
             yield Trial(draft, course, pool, blank, slips)
+
+
+def _without_doubtful(draft: Draft, course: Course, reference: Result) -> Course:
+    """A solution that is missing or fails says nothing of what a right answer is like."""
+    questions = []
+    for question in course.questions:
+        missing = _is_unanswered(draft, question.name)
+        if missing or not reference.question(question.name).passed:
+            question = Question(
+                question.name,
+                question.cases,
+                question.all_or_nothing,
+                why_unsealed="it has no solution" if missing else "its solution fails its cases",
+                reads=names_read(question),
+                expected=() if missing else question.expected,
+            )
+        questions.append(question)
+    return replace(course, questions=tuple(questions))
+
+
+def _is_unanswered(draft: Draft, question: str) -> bool:
+    solved = draft.key.solved
+    return solved is None or solved.answer(question).split() in ([], draft.stub(question).split())
 
 
 def judge_all(pool: Pool, tasks: Sequence[Task]) -> list[Result]:
@@ -116,6 +143,10 @@ def _import_slips(draft: Draft, course: Course) -> Iterator[CourseError]:
 
 def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
     for asked, question in zip(draft.course.questions, result.questions, strict=True):
+        if draft.config.adopted and not question.passed and _is_unanswered(draft, asked.name):
+            where = draft.sources.place(question.name, 0)
+            yield CourseError(where, "There is no solution to try these tests on.", "Add one.")
+            continue
         for index, case in enumerate(question.cases):
             if case.passed:
                 continue

@@ -65,7 +65,7 @@ def _in_folder(folder: Path, notebook: Path | None, scratch: Path) -> Path | Fou
             problem = f"It has several masters: {listed(path.name for path in masters)}."
             raise InputError(str(folder), problem, "Give one of them; each is a course folder.")
         return masters[0]
-    bundle = folder if _is_bundle(folder) else _bundle_in(folder, scratch)
+    bundle = _bundle_in(folder, scratch) or (folder if _is_bundle(folder) else None)
     if bundle:
         return _with_notebooks(_bundled(bundle, folder.name, folder), notebook, sure=True)
     found = Found(folder.name, otter_adapter.tests_in_folder(folder / "tests"), folder)
@@ -176,7 +176,7 @@ def _read_named(path: Path) -> Node:
 
 def _is_bundle(folder: Path) -> bool:
     marked = any((folder / mark).exists() for mark in (*_BUNDLE_MARKS, "otter_config.json"))
-    return marked and (folder / "tests").is_dir() and not _notebooks(folder)
+    return marked and not _notebooks(folder)
 
 
 def _bundle_in(folder: Path, scratch: Path) -> Path | None:
@@ -216,7 +216,7 @@ def _no_tests(folder: Path, name: str = "") -> InputError:
         return _in_r(name or folder)
     for path in folder.glob("*.ipynb"):
         _read_named(path)  # it may know a better reason
-    problem = "There are no otter tests here, in tests/ or in a notebook's metadata."
+    problem = "It has no otter tests, in tests/ or in a notebook's metadata."
     return InputError(name or str(folder), problem, _WHAT_TO_GIVE)
 
 

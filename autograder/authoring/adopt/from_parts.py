@@ -143,6 +143,12 @@ def _share(
     open_tests = [public_file(question, found.tests[question.name]) for question in questions]
     seen = named_by([*code, *open_tests], available) | shown_by(prose, available)
     tested = named_by(found.tests.values(), available)
+    harmless = {n for n in available.keys() - tested if not _SOUNDS_SECRET.search(n)}
+    text = "\n".join([*code, *prose])
+    seen |= {name for name in harmless if Path(name).name in text}  # "Load sales.csv."
+    hides = any(case.hidden for question in questions for case in question.cases)
+    if found.handout and not (found.bundle or found.solved or hides):  # students had this folder
+        seen |= {name for name in harmless if _is_data(name)}
     public = _own_files(found.students) if found.students else {n: available[n] for n in seen}
     grading, staff = {}, {}
     for name, path in available.items():

@@ -51,6 +51,10 @@ def read_master(config: Config, master: Path) -> Sources:
     written = tuple(_written(question, parts, cells) for question in manual)
     graded = [question for question in outlined if question.tests]
     unpointed = [question.name for question in written if not question.points]
+    # otter lets the handout's own code open a staff file while it is graded.
+    given_code = "".join(
+        re.sub("#.*", "", c.source) for c in assigned.student.cells if "outputs" in c
+    )
     return Sources(
         name=master.name,
         home=master.parent,
@@ -64,6 +68,7 @@ def read_master(config: Config, master: Path) -> Sources:
         public_tests=assigned.public_tests,
         written=written,
         public=settings.files("files"),
+        unshared={name: staff[name] for name in staff if config.adopted and name in given_code},
         staff=staff,
         solution=tidy(assigned.solution),
         solved=_solved(assigned.solution, settings.files("student_files")),
