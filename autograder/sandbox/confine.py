@@ -4,7 +4,8 @@ import ctypes
 import os
 import resource
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from autograder.sandbox.modes import Mode
 from autograder.sandbox.readable import python_folders, readable_paths
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
-_SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 22, 36, 38
+_SET_DUMPABLE, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 4, 22, 36, 38
 _CAPABILITY_VERSION_3 = 0x20080522
 
 
@@ -40,6 +41,7 @@ class Confinement:
 
     def enter(self) -> None:
         os.setsid()  # one process group, which the filter stops anything from leaving
+        os.nice(10)  # a crowd of its processes must not keep the judge from counting them
         for kind, most in self._limits.items():
             resource.setrlimit(kind, (most, most))
         if self._mode is Mode.NONE:
@@ -52,6 +54,7 @@ class Confinement:
             os.setgroups([])
             os.setresgid(self._user, self._user, self._user)
             os.setresuid(self._user, self._user, self._user)
+            _prctl(_SET_DUMPABLE, 1)  # a new user id hides its open files, even from watch.py
         _drop_capabilities()
         program = struct.pack("HP", len(self._filter) // 8, _address(self._filter))
         _prctl(_SET_SECCOMP, 2, _address(program))
@@ -60,6 +63,21 @@ class Confinement:
 def adopt_orphans() -> None:
     """So that the warm parent can wait until the last process of a sandbox has gone."""
     _prctl(_SET_CHILD_SUBREAPER, 1)
+
+
+@contextmanager
+def seeing_as(user: int | None) -> Iterator[None]:
+    """Root in a container lacks the capability to look at another user's open files."""
+    if user is None:
+        yield
+        return
+    try:
+        _LIBC.setfsgid(user)
+        _LIBC.setfsuid(user)
+        yield
+    finally:
+        _LIBC.setfsuid(os.geteuid())
+        _LIBC.setfsgid(os.getegid())
 
 
 def _resource_limits(limits: Limits, mode: Mode) -> dict[int, int]:

@@ -15,7 +15,7 @@ _ROOM_BYTES = 2**20
 
 class Scratch:
     def __init__(self, folder: Path, public: Path, files: Iterable[str], user: int | None) -> None:
-        self.folder, self._public, self._user = folder, public, user
+        self.folder, self._public, self.user = folder, public, user
         self._given = {name: _content(public / name) for name in files}
         folder.mkdir(mode=0o700)
         self._own(str(folder))
@@ -50,8 +50,8 @@ class Scratch:
         self._own(path)
 
     def _own(self, path: str) -> None:
-        if self._user is not None:
-            os.chown(path, self._user, self._user)
+        if self.user is not None:
+            os.chown(path, self.user, self.user)
 
     def bytes_used(self) -> float:
         """Infinite when the contents are too many, too deep or too well hidden to count."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from autograder.model.course import Limits
 from autograder.model.result import Verdict
+from autograder.sandbox.confine import seeing_as
 from autograder.sandbox.faults import GraderError, Stopped
 from autograder.sandbox.process import Budget, died
 from autograder.sandbox.scratch import Scratch
@@ -79,7 +80,13 @@ class Watch:
         self._checked = now
         if os.getppid() != self._judge_parent:
             raise SystemExit  # nobody is left to take the result
-        members = self._members()
+        pids = self._members()
+        # First and quickly, since a fork bomb grows while everything else is measured.
+        if len(strays := pids - self._ours.keys()) > self._limits.processes:
+            return self._over(
+                f"started more than {self._limits.processes} processes", budget, strays
+            )
+        members = {pid: reading for pid in pids if (reading := _read(pid))}
         if waiting and (active not in members or members[active].state == "Z"):
             raise died()
         working = {pid: m for pid, m in members.items() if pid == active or pid not in self._ours}
@@ -94,13 +101,14 @@ class Watch:
         self._check_room(members, budget)
         budget.spend(used)
 
-    def _members(self) -> dict[int, _Reading]:
-        pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-        return {pid: reading for pid in pids if self.owns(pid) and (reading := _read(pid))}
+    def _members(self) -> set[int]:
+        return set(filter(self.owns, (int(name) for name in os.listdir("/proc") if name.isdigit())))
 
     def _check_room(self, members: dict[int, _Reading], budget: Budget) -> None:
         limits = self._limits
-        if self._scratch.bytes_used() + _deleted_bytes(members) > limits.disk_mb * 2**20:
+        with seeing_as(self._scratch.user):
+            deleted = _deleted_bytes(members)
+        if self._scratch.bytes_used() + deleted > limits.disk_mb * 2**20:
             raise OverDisk(Verdict.OVER_LIMIT, f"wrote more than {limits.disk_mb} MB of files")
         strays = members.keys() - self._ours.keys()
         threads = sum(reading.threads - 1 for reading in members.values())
@@ -108,12 +116,12 @@ class Watch:
             max(0, reading.memory - self._ours.get(pid, self._warm_bytes))
             for pid, reading in members.items()
         )
-        if len(strays) > limits.processes or threads > _THREADS_PER_PROCESS * limits.processes:
-            reason = f"started more than {limits.processes} processes"
+        if threads > _THREADS_PER_PROCESS * limits.processes:
+            self._over("started too many threads", budget, strays)
         elif memory > limits.memory_mb * 2**20:
-            reason = f"used more than {limits.memory_mb} MB of memory"
-        else:
-            return
+            self._over(f"used more than {limits.memory_mb} MB of memory", budget, strays)
+
+    def _over(self, reason: str, budget: Budget, strays: set[int]) -> None:
         # Strays may be left from earlier code, so the code now running gets a chance without them.
         budget.culls += 1
         self.cull()
@@ -124,7 +132,7 @@ class Watch:
         """End each process that the student's code started. Stopped first, they cannot multiply."""
         with suppress(ProcessLookupError):
             os.killpg(self._group, signal.SIGSTOP)
-            for pid in self._members().keys() - self._ours.keys():
+            for pid in self._members() - self._ours.keys():
                 self.kill(pid)
             os.killpg(self._group, signal.SIGCONT)
 
