@@ -205,6 +205,7 @@ class Handout:
     files: ExistingPath | None = None  # handed out
     grading_files: ExistingPath | None = None  # in the sandbox, but not handed out
     staff_files: ExistingPath | None = None  # for the tests alone
+    student_files: tuple[str, ...] = ()  # those among `files` that students edit and hand in
     cell_seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
     seed_variable: str = ""
     written: dict[str, Annotated[float, Field(ge=0)]] = field(default_factory=dict)  # points

@@ -55,7 +55,8 @@ def inputs_of(sources: Sources) -> tuple[Path, ...]:
 def make_draft(config: Config, sources: Sources) -> Draft:
     data, solved = read_data(config), sources.solved
     handed_out, staff = merged(sources.public, data.public), merged(sources.staff, data.staff)
-    public = handed_out | sources.unshared
+    starters = {name: handed_out.get(name, b"") for name in sources.student_files}
+    public = {n: data for n, data in (handed_out | sources.unshared).items() if n not in starters}
     key = Key(solved)
     if solved:
         answers = {question.name: solved.answer(question.name) for question in sources.questions}
@@ -70,6 +71,7 @@ def make_draft(config: Config, sources: Sources) -> Draft:
         files=tuple(sorted(public)),
         questions=tuple(map(_with_own_sources, sources.questions)),
         written=with_rubrics(sources.written, sources.home),
+        starters=starters,
         limits=config.limits,
         cell_seed=sources.cell_seed,
         seed_variable=sources.seed_variable,
@@ -120,7 +122,7 @@ def _fingerprint(course: Course, public: Files, staff: Files, key: Key) -> str:
     settings = (course.limits, course.cell_seed, course.seed_variable, course.requirements)
     code = (handout, [cell.source for cell in solved if cell.kind is CellKind.CODE], key.entries)
     parts = [
-        (code_version(GRADING_CODE), dump((course.questions, settings, code))),
+        (code_version(GRADING_CODE), dump((course.questions, course.starters, settings, code))),
         *((f"public/{name}", public[name]) for name in sorted(public)),
         *((f"staff/{name}", staff[name]) for name in sorted(staff)),
     ]

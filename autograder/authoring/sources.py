@@ -24,6 +24,7 @@ class Sources:
     written: tuple[WrittenQuestion, ...] = ()
     public: Files = field(default_factory=dict)
     unshared: Files = field(default_factory=dict)  # in the sandbox, but not handed out
+    student_files: tuple[str, ...] = ()  # what students write and hand in beside the notebook
     staff: Files = field(default_factory=dict)
     solution: Notebook | None = None  # for staff to read
     solved: Solved | None = None  # for the judge; without it no question is sealed

@@ -66,7 +66,8 @@ class Worker:
         with alarm():
             plan = self._planner.plan(work)
         imports = self._planner.extra_imports if plan.needs_extras else self._planner.imports
-        return Session(self._workshop.parent(imports), self._course, plan, work.files)
+        files = self._course.starters | work.files
+        return Session(self._workshop.parent(imports), self._course, plan, files)
 
     def _judge(self, task: Task) -> Result:
         try:
@@ -96,7 +97,11 @@ class Worker:
             for statement in self._planner.always_run
             if statement.is_import
             for name in statement.imports
-        } - {"otter", "google"}
+        } - {
+            "otter",
+            "google",
+            *(Path(name).parts[0].removesuffix(".py") for name in self._course.starters),
+        }
         missing = {
             name for name in imported if name not in sys.modules and not util.find_spec(name)
         }

@@ -105,6 +105,7 @@ class Course:
     files: tuple[str, ...]  # what a sandbox gets, relative to Build.public
     questions: tuple[Question, ...]
     written: tuple[WrittenQuestion, ...] = ()
+    starters: dict[str, bytes] = field(default_factory=dict)  # a student's own copy replaces one
     limits: Limits = Limits()
     cell_seed: int | None = None  # otter's seed, set before each cell; not the secret seed
     seed_variable: str = ""

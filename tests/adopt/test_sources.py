@@ -139,6 +139,18 @@ def test_the_graders_copy_of_a_file_is_used_but_not_handed_out(tmp_path):
     assert "solution fails" not in notes
 
 
+def test_a_module_that_students_complete_is_graded_as_they_hand_it_in(tmp_path):
+    handout = saved([code("from lab import *"), code("x = ..."), check("q1")])
+    files = {"tests/q1.py": doctests("q1", ">>> one()\n1"), "lab.py": "def one():\n    ...\n"}
+    course, _, _ = adopted(tmp_path, write(tmp_path / "hw", files | {"hw.ipynb": handout}))
+    write(tmp_path / "class/ada", {"hw.ipynb": handout, "lab.py": "def one():\n    return 1\n"})
+
+    rows = grades(course, run_triage, blank=handout)
+
+    assert (rows["ada"]["q1"], rows["blank"]["q1"]) == ("1", "0")
+    assert (course / "assignment" / "lab.py").exists()
+
+
 def master(folder, *cells, config="", **files):
     cells = [raw(f"# ASSIGNMENT CONFIG\n{config}"), *cells]
     return write(folder, {"hw.ipynb": json.dumps(notebook(cells)), **files}) / "hw.ipynb"

@@ -54,9 +54,6 @@ def find(source: Path, notebook: Path | None, scratch: Path) -> Path | Found:
 
 
 def _in_folder(folder: Path, notebook: Path | None, scratch: Path) -> Path | Found:
-    if not _notebooks(folder) and not (folder / "tests").is_dir():
-        inner = [folder / "autograder", folder / "dist" / "autograder", folder / "student"]
-        folder = next((each for each in inner if each.is_dir()), folder)
     masters = [path for path, node in _notebooks(folder).items() if notebooks.is_master(node)]
     if notebook and notebooks.is_master(_read_named(notebook)):
         return notebook
@@ -65,6 +62,9 @@ def _in_folder(folder: Path, notebook: Path | None, scratch: Path) -> Path | Fou
             problem = f"It has several masters: {listed(path.name for path in masters)}."
             raise InputError(str(folder), problem, "Give one of them; each is a course folder.")
         return masters[0]
+    if not (folder / "tests").is_dir() and not (notebook and notebook.parent == folder):
+        inner = [folder / "autograder", folder / "dist" / "autograder", folder / "student"]
+        folder = next((each for each in inner if each.is_dir()), folder)
     bundle = _bundle_in(folder, scratch) or (folder if _is_bundle(folder) else None)
     if bundle:
         return _with_notebooks(_bundled(bundle, folder.name, folder), notebook, sure=True)

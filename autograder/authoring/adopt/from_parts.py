@@ -28,6 +28,9 @@ _OTTERS_OWN = re.compile(
 _SOUNDS_SECRET = re.compile(
     r"(?i)hidden|secret|private|answer|expected|reference|\bsol|[_-]sol|key\b"
 )
+_UNFINISHED = re.compile(
+    rb"(?im)(^ +|= |return )\.\.\.\s*$|NotImplementedError|your code here|(:|\"\"\")\s+pass\s+def "
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,9 @@ def from_parts(found: Found) -> Adoption:
             own |= {f"{HOME}/{key}/tests/{name}.py": found.tests[name].encode() for name in helpers}
         if own:
             section[key], files = f"{HOME}/{key}", files | own
+    if starters := [name for name, path in shares.files.items() if _is_starter(found, name, path)]:
+        section["student_files"] = starters
+        notes.append(f"Students are taken to complete and hand in {listed(starters)}.")
     if settings.get("seed") is not None:
         section |= {"cell_seed": settings["seed"], "seed_variable": settings.get("seed_variable")}
     laid = handout or solved
@@ -164,6 +170,13 @@ def _share(
         grading = {n: p for n, p in grading.items() if n in public or n in seen or _is_data(n)}
         staff = {name: path for name, path in staff.items() if name in tested}
     return _Shares(public, grading, staff)
+
+
+def _is_starter(found: Found, name: str, path: Path) -> bool:
+    """otter replaces a student's file with the zip's, so one that is in the zip is never theirs."""
+    if not name.endswith(".py") or (found.bundle and (found.bundle / "files" / name).exists()):
+        return False
+    return bool(_UNFINISHED.search(path.read_bytes()))
 
 
 def _is_data(name: str) -> bool:

@@ -60,8 +60,9 @@ def read_handout(config: Config, given: Handout) -> Sources:
             cells[index] = replace(cells[index], question=question.name)
     solved = None
     if worked:
+        own = {n: data for n, data in (public | unshared).items() if n in given.student_files}
         stubs = {*map(layout.squeezed, code_of(handout))}
-        solved = Solved(tidy(worked), layout.solved_answers(worked.cells, stubs, reads))
+        solved = Solved(tidy(worked), layout.solved_answers(worked.cells, stubs, reads), own)
     named = given.notebook or given.solved
     return Sources(
         name=named.name if named else f"{config.name}.ipynb",
@@ -75,6 +76,7 @@ def read_handout(config: Config, given: Handout) -> Sources:
         written=written,
         public=public,
         unshared=unshared,
+        student_files=given.student_files,
         staff=staff,
         solution=tidy(solution) if solution else None,
         solved=solved,

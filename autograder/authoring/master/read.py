@@ -69,6 +69,7 @@ def read_master(config: Config, master: Path) -> Sources:
         written=written,
         public=settings.files("files"),
         unshared={name: staff[name] for name in staff if config.adopted and name in given_code},
+        student_files=(*settings.files("student_files"),),
         staff=staff,
         solution=tidy(assigned.solution),
         solved=_solved(assigned.solution, settings.files("student_files")),
