@@ -5,9 +5,13 @@
 ARG BASE=python:3.11-slim
 FROM ${BASE}
 
-ARG REQUIREMENTS=pyproject.toml
-COPY autograder/authoring/scripts/install.sh ${REQUIREMENTS} /opt/triage/
-RUN sh /opt/triage/install.sh ">=3.11" "/opt/triage/${REQUIREMENTS}"
+# Triage's dependencies, in a layer that all courses share, and then one course's.
+ARG PINNED=pyproject.toml
+COPY autograder/authoring/scripts/install.sh ${PINNED} /opt/triage/
+RUN sh /opt/triage/install.sh ">=3.11" "/opt/triage/${PINNED}"
+ARG WANTED=pyproject.toml
+COPY ${WANTED} /opt/triage/
+RUN sh /opt/triage/install.sh ">=3.11" "/opt/triage/${WANTED}"
 
 COPY autograder /opt/triage/code/autograder
 RUN /opt/triage/venv/bin/python -m compileall -q /opt/triage/code && chmod -R a+rX /opt/triage/code

@@ -1,6 +1,6 @@
 """What a judge needs on another machine: our code, and packages that grade as this one's do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -10,6 +10,7 @@ from autograder.sandbox.readable import PACKAGE
 
 DISTRIBUTION = "triage-autograder"
 SCRIPTS = PACKAGE / "authoring" / "scripts"
+PINNED, WANTED = "pinned.txt", "requirements.txt"
 
 _AFFECT_GRADES = ("ipython", "matplotlib", "msgpack", "msgspec", "numpy", "pandas")
 
@@ -30,28 +31,29 @@ def unix_text(path: Path) -> bytes:
     return path.read_bytes().replace(b"\r\n", b"\n")
 
 
-def requirements_file(course_needs: Iterable[str]) -> bytes:
-    """All that Triage brings is listed, since a notebook graded here could import any of it."""
-    lines = [*course_needs]
+def requirement_files(course_needs: Sequence[str]) -> Files:
+    """To install in turn, so that a pinned version gives way only where the course needs another.
+
+    All that Triage brings is listed, since a notebook graded here could import any of it.
+    """
     ours = [line for line in metadata.requires(DISTRIBUTION) or () if "extra ==" not in line]
-    return "\n".join([*ours, *lines, *_pins(lines), ""]).encode()
+    lists = {
+        PINNED: [*ours, *_pins(_AFFECT_GRADES)],
+        WANTED: [*ours, *course_needs, *_pins(course_needs)],
+    }
+    return {name: "\n".join([*lines, ""]).encode() for name, lines in lists.items()}
 
 
 def _pins(lines: Iterable[str]) -> Iterator[str]:
-    """The versions installed here, unless the course needs others that they might not go with."""
+    """The versions installed here, for the lines that they meet."""
     from packaging.requirements import InvalidRequirement, Requirement
 
-    names = {*_AFFECT_GRADES}
     for line in lines:
         with suppress(InvalidRequirement):  # such as an option for pip
             wanted = Requirement(line.partition(" #")[0])
-            if wanted.marker or wanted.url:
-                continue
-            version = _installed(wanted.name)
-            if not (version and wanted.specifier.contains(version, prereleases=True)):
-                return
-            names.add(wanted.name)
-    yield from (f"{name}=={version}" for name in sorted(names) if (version := _installed(name)))
+            version = "" if wanted.marker or wanted.url else _installed(wanted.name)
+            if version and wanted.specifier.contains(version, prereleases=True):
+                yield f"{wanted.name}=={version}"
 
 
 def _installed(name: str) -> str:

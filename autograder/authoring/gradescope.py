@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 
 from autograder.authoring.draft import Draft
-from autograder.authoring.environment import SCRIPTS, package_files, requirements_file, unix_text
+from autograder.authoring.environment import SCRIPTS, package_files, requirement_files, unix_text
 from autograder.authoring.files import zip_files
 from autograder.authoring.gradescope_failure import failure
 from autograder.model.course import MANIFEST, Course
@@ -27,7 +27,7 @@ def gradescope_zip(draft: Draft, course: Course) -> bytes:
             **{script.name: unix_text(script) for script in SCRIPTS.iterdir()},
             **package_files(),
             "settings.sh": variables.encode(),
-            "requirements.txt": requirements_file(course.requirements),
+            **requirement_files(course.requirements),
             "failed.json": dump(failure("It did not finish. The autograder's output may say why.")),
             f"grader/{MANIFEST}": dump(fitted),
             **{f"grader/public/{name}": data for name, data in draft.public.items()},

@@ -43,7 +43,7 @@ class Cluster:
         self._faults: Counter[str] = Counter()
         self._returned: deque[tuple[str, bytes]] = deque()
         self._finished: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
-        self._next_look, self._waiting = 0.0, False
+        self._next_look, self._waiting, self._has_graded = 0.0, False, False
 
     def __enter__(self) -> "Cluster":
         try:
@@ -95,15 +95,16 @@ class Cluster:
             self._drop(self._workers[address])
         for address in sorted(present.keys() - self._workers.keys() - self._unfit.keys()):
             self._admit(address, min(present[address], self._parcel.jobs or present[address]))
-        if present and present.keys() <= self._unfit.keys():
+        # Once any worker has graded, more like it may be on their way.
+        if present and present.keys() <= self._unfit.keys() and not self._has_graded:
             raise TriageError(
                 self._scheduler,
                 f"No worker can grade. {self._unfit[min(present)]}",
                 "Start the workers on Linux, with the same packages as this machine has.",
             )
-        if not present and not self._waiting:
+        if not self._workers and not self._waiting:
             self._tell("Waiting for a worker to join.")
-        self._next_look, self._waiting = time.monotonic() + _LOOK_SECONDS, not present
+        self._next_look, self._waiting = time.monotonic() + _LOOK_SECONDS, not self._workers
 
     def _threads_by_worker(self) -> dict[str, int]:
         with suppress(OSError, AttributeError):  # a client that has lost its scheduler has None
@@ -150,6 +151,7 @@ class Cluster:
             self._drop(worker)
             self._fault(worker.address, f"Its judges keep failing: {error}")
         else:
+            self._has_graded = True
             worker.futures.remove(future)
             del worker.orders[delivery.key]
             yield delivery.key, delivery.result

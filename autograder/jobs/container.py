@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from autograder.errors import TriageError
 from autograder.jobs.container_image import ensure_image
-from autograder.jobs.remote import Delivery, Order, Parcel, Refused, Remote
+from autograder.jobs.remote import Delivery, Order, Parcel, Remote
 from autograder.judge.pool import usable_cores
 from autograder.judge.task import Task
 from autograder.model.course import Build, Limits
@@ -48,11 +47,7 @@ class Container:
         image = ensure_image(self._engine, course.requirements, self._tell)
         options = run_options(self._jobs or usable_cores(), course.limits)
         parcel = Parcel.of(self._build, self._jobs)
-        try:
-            self._remote = Remote([self._engine, "run", *options, image], parcel)
-        except Refused as error:
-            remedy = "Packages go under `requirements` in grading_config.yaml."
-            raise TriageError("The grader's container", error.problem, remedy) from error
+        self._remote = Remote([self._engine, "run", *options, image], parcel)
         return self
 
     def __exit__(self, *_: object) -> None:

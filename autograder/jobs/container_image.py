@@ -4,12 +4,19 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.authoring.environment import SCRIPTS, package_files, requirements_file, unix_text
+from autograder.authoring.environment import (
+    PINNED,
+    SCRIPTS,
+    WANTED,
+    package_files,
+    requirement_files,
+    unix_text,
+)
 from autograder.authoring.files import Files, digest, write_files
 from autograder.errors import TriageError
 from autograder.sandbox.readable import PACKAGE
@@ -18,7 +25,6 @@ IMAGE = "localhost/triage-grader"
 
 _ENGINES = ("podman", "docker")
 _ANSWER_SECONDS = 30
-_REQUIREMENTS = "requirements.txt"
 
 
 def find_engine() -> str | None:
@@ -28,11 +34,11 @@ def find_engine() -> str | None:
     return next((path for path in paths if path and _succeeds(path, "version")), None)
 
 
-def ensure_image(engine: str, course_needs: Iterable[str], tell: Callable[[str], None]) -> str:
+def ensure_image(engine: str, course_needs: Sequence[str], tell: Callable[[str], None]) -> str:
     """Its name. Whatever goes into the image is in the name, so a stale one is never used."""
     python = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
     base = os.environ.get("TRIAGE_BASE_IMAGE") or python
-    context = build_context(course_needs)
+    context = _context(course_needs)
     name = f"{IMAGE}:{digest([(base, b''), *sorted(context.items())])[:16]}"
     if not _succeeds(engine, "image", "inspect", name):
         tell(f"Building the grader's image from {base}. The first time takes a few minutes.")
@@ -40,19 +46,20 @@ def ensure_image(engine: str, course_needs: Iterable[str], tell: Callable[[str],
     return name
 
 
-def build_context(course_needs: Iterable[str]) -> Files:
+def _context(course_needs: Sequence[str]) -> Files:
     installed = PACKAGE / "Dockerfile"
     dockerfile = installed if installed.exists() else PACKAGE.parent / "Dockerfile"
     installer = SCRIPTS / "install.sh"
     return package_files() | {
         "Dockerfile": unix_text(dockerfile),
         installer.relative_to(PACKAGE.parent).as_posix(): unix_text(installer),
-        _REQUIREMENTS: requirements_file(course_needs),
+        **requirement_files(course_needs),
     }
 
 
 def _build(engine: str, name: str, base: str, context: Files) -> None:
-    arguments = [f"--build-arg=BASE={base}", f"--build-arg=REQUIREMENTS={_REQUIREMENTS}"]
+    settings = {"BASE": base, "PINNED": PINNED, "WANTED": WANTED}
+    arguments = [f"--build-arg={key}={value}" for key, value in settings.items()]
     with TemporaryDirectory(prefix="triage-image-") as folder:
         write_files(Path(folder), context)
         done = subprocess.run(

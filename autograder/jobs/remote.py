@@ -19,6 +19,7 @@ from autograder.model.result import Result
 from autograder.model.storage import dump, load
 
 _CLOSING_SECONDS = 20
+_CHECK_ITS_PYTHON = "Check `requirements` in grading_config.yaml, and any base image of your own."
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +59,6 @@ class Delivery:
 class Refused(TriageError):
     """The other end cannot confine, or lacks a package."""
 
-    def __init__(self, problem: str) -> None:
-        super().__init__("The grader", problem, "")
-
 
 class Remote:
     """Any thread may send or receive. Results come in the order that they finish."""
@@ -79,7 +77,7 @@ class Remote:
             self.send(dump(parcel))
             greeting = load(self.receive(), Greeting)
             if greeting.refusal:
-                raise Refused(greeting.refusal)
+                raise Refused("The grader", greeting.refusal, _CHECK_ITS_PYTHON)
         except BaseException:
             self.close()
             raise

@@ -36,8 +36,10 @@ def serve() -> None:
     lines = (line for line in sys.stdin.buffer if line.endswith(b"\n"))
     outbox = _Outbox()
     with ExitStack() as stack:
+        if not (parcel := next(lines, None)):
+            return
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="triage-course-")))
-        pool = _unpack(load(next(lines), Parcel), folder)
+        pool = _unpack(load(parcel, Parcel), folder)
         threads = ThreadPoolExecutor(pool.jobs)
         stack.callback(threads.shutdown, cancel_futures=True)
         try:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# install.sh PYTHON_VERSION REQUIREMENTS_FILE
+# install.sh PYTHON_VERSION REQUIREMENTS_FILE...
 #
 # Makes the judge's environment, for the container and for Gradescope. All of it goes under
 # /opt/triage, where a sandbox's user id can read it, and the system's Python is left as it was.
@@ -32,8 +32,13 @@ can "import ctypes; ctypes.CDLL('libseccomp.so.2')" || add_package libseccomp2 l
 
 # uv fetches a Python if it finds none that fits. One in root's home would be of no use.
 export UV_NO_CACHE=1 UV_PYTHON_INSTALL_DIR=/opt/triage/python
-PATH=/usr/local/bin:/usr/bin:/bin "$tools/bin/uv" venv --no-project --clear --python "$1" /opt/triage/venv
-"$tools/bin/uv" pip install --python /opt/triage/venv --compile-bytecode --requirements "$2"
+[ -d /opt/triage/venv ] ||
+    PATH=/usr/local/bin:/usr/bin:/bin "$tools/bin/uv" venv --no-project -p "$1" /opt/triage/venv
+shift
+echo playwright >"$tools/unused" # a quarter of the whole; otter brings it to print PDFs
+for list in "$@"; do
+    "$tools/bin/uv" pip install -p /opt/triage/venv --compile-bytecode --excludes "$tools/unused" -r "$list"
+done
 find /opt/triage -name .lock -delete # uv lets everyone write to these
 
 # Whoever calls this puts the package in that folder.

@@ -4,7 +4,7 @@ set -eu
 cd /autograder/source
 . ./settings.sh
 
-sh install.sh "$PYTHON_VERSION" requirements.txt
+sh install.sh "$PYTHON_VERSION" pinned.txt requirements.txt
 rm -rf /opt/triage/code
 mkdir /opt/triage/code
 cp -R autograder /opt/triage/code
