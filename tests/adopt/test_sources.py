@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from contextlib import chdir
 
+import otter
 import pytest
 
 from autograder.authoring.freshness import is_fresh
@@ -105,6 +107,14 @@ def test_a_submission_beside_a_zip_is_not_taken_for_the_handout(tmp_path):
     assert not [*(tmp_path / "course").rglob("*.ipynb")]
 
 
+def test_a_zip_takes_its_own_handout_from_among_others(tmp_path):
+    write(tmp_path, {"lab01.ipynb": saved(lab()), "lab02.ipynb": saved(lab())})
+
+    adopt(tmp_path / "course", lab_zip(tmp_path / "lab02-autograder_2030.zip"))
+
+    assert load_config(tmp_path / "course").handout.notebook.name == "lab02.ipynb"
+
+
 def test_a_solved_notebook_with_no_markers_is_never_handed_out(tmp_path):
     write(tmp_path / "lab", LAB_TESTS | LAB_FILES | {"lab.ipynb": saved(lab(**ANSWERS))})
 
@@ -128,6 +138,9 @@ def test_tests_in_metadata_are_taken_out_of_the_handout(tmp_path):
     assert [each.hidden for each in questions(course)["q1"].cases] == [False, True]
     assert "sales.csv" in student and "answers.csv" not in student
     assert not any(HIDDEN_INPUT.encode() in data for data in student.values())
+    with chdir(course / "assignment"):
+        grader = otter.Notebook("hw.ipynb")
+        assert [grader.check("q1", {"x": x}).passed_all for x in (1, -1)] == [True, False]
 
 
 def test_the_graders_copy_of_a_file_is_used_but_not_handed_out(tmp_path):

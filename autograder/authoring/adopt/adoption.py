@@ -31,10 +31,16 @@ class Adoption:
     notes: tuple[str, ...]
 
 
-def listing(folder: Path) -> dict[str, Path]:
-    """The files that a notebook in this folder could open."""
+def listing(folder: Path, text: str | None = None) -> dict[str, Path]:
+    """The files that a notebook in this folder could open. Given its `text`, only the subfolders
+    that it or a module names are entered, since it may lie among a whole home folder's."""
+    children = sorted(folder.iterdir())
+    if text is not None:
+        modules = (path for path in children if path.suffix == ".py" and path.is_file())
+        text += "".join(path.read_text("utf-8", "replace") for path in modules)
+        children = [path for path in children if path.name in text or path.is_file()]
     found = {}
-    for child in sorted(folder.iterdir()):
+    for child in children:
         if child.name[0] != "." and child.name != "__pycache__" and not _is_foreign(child):
             for name, path in walk(child, child.name):
                 if path.is_file():

@@ -46,8 +46,8 @@ def find(source: Path, notebook: Path | None, scratch: Path) -> Path | Found:
         unpacked = _unpacked(source, scratch)
         if not _is_bundle(unpacked):
             return _in_folder(unpacked, notebook, scratch)
-        name = re.sub(r"[-_]?autograder.*", "", source.stem) or source.parent.name
-        return _with_notebooks(_bundled(unpacked, name, source.parent), notebook, sure=False)
+        found = _bundled(unpacked, _name_of(source) or "assignment", source.parent)
+        return _with_notebooks(found, notebook, sure=False)
     if notebooks.is_master(_read_named(source)):
         return source
     return _in_folder(source.parent, source, scratch)
@@ -65,7 +65,7 @@ def _in_folder(folder: Path, notebook: Path | None, scratch: Path) -> Path | Fou
     if not (folder / "tests").is_dir() and not (notebook and notebook.parent == folder):
         inner = [folder / "autograder", folder / "dist" / "autograder", folder / "student"]
         folder = next((each for each in inner if each.is_dir()), folder)
-    bundle = _bundle_in(folder, scratch) or (folder if _is_bundle(folder) else None)
+    bundle = _bundle_in(folder, notebook, scratch) or (folder if _is_bundle(folder) else None)
     if bundle:
         return _with_notebooks(_bundled(bundle, folder.name, folder), notebook, sure=True)
     found = Found(folder.name, otter_adapter.tests_in_folder(folder / "tests"), folder)
@@ -91,12 +91,14 @@ def _with_notebooks(found: Found, named: Path | None, *, sure: bool) -> Found:
     folder = found.folder
     students = folder.parent / "student" if folder.name in ("autograder", "student") else folder
     near = _notebooks(folder) | _notebooks(students)
+    if not sure:
+        near = {p: node for p, node in near.items() if not _numbered_apart(p.stem, found.name)}
     if named:
         near[named] = _read_named(named)
     fitting = {p: node for p, node in near.items() if p == named or _fits(node, found.tests)}
     if not fitting and sure and len(near) == 1:
         fitting = near
-    if named in fitting and notebooks.is_master(fitting[named]):
+    if named and notebooks.is_master(fitting[named]):
         raise InputError(str(named), "This is a master.", "Give it alone, as --from-otter.")
     fitting = {path: node for path, node in fitting.items() if not notebooks.is_master(node)}
     solved = [path for path, node in fitting.items() if _is_solved(path, node, len(fitting))]
@@ -116,6 +118,16 @@ def _with_notebooks(found: Found, named: Path | None, *, sure: bool) -> Found:
         handout=handout,
         solved=solution,
     )
+
+
+def _name_of(bundle: Path) -> str:
+    return re.sub(r"[-_]?autograder.*", "", bundle.stem)
+
+
+def _numbered_apart(one: str, other: str) -> bool:
+    """hw01 and hw02 may well have the same question names."""
+    first, second = (re.search(r"\d+", name) for name in (one, other))
+    return bool(first and second and int(first[0]) != int(second[0]))
 
 
 def _questions(notebook: Node) -> set[str]:
@@ -179,11 +191,12 @@ def _is_bundle(folder: Path) -> bool:
     return marked and not _notebooks(folder)
 
 
-def _bundle_in(folder: Path, scratch: Path) -> Path | None:
+def _bundle_in(folder: Path, notebook: Path | None, scratch: Path) -> Path | None:
     """The newest, by the time that otter puts in its name."""
     for path in sorted(folder.glob("*.zip"), reverse=True):
         with suppress(*READ_ERRORS), zipfile.ZipFile(path) as archive:
-            if _BUNDLE_MARKS.intersection(archive.namelist()):
+            foreign = notebook and _numbered_apart(notebook.stem, _name_of(path))
+            if _BUNDLE_MARKS.intersection(archive.namelist()) and not foreign:
                 return _unpacked(path, scratch)
     return None
 

@@ -108,9 +108,10 @@ def _unlisted_files(
     notes: list[str],
 ) -> dict[str, Path]:
     """What the notebook uses without saying so is added to the lists in `settings`."""
+    text = "".join(part.source for part in parts)
     near = {
         name: path
-        for name, path in adoption.listing(master.parent).items()
+        for name, path in adoption.listing(master.parent, text).items()
         if not name.startswith(_OTTERS_OUTPUT) and not name.endswith(".ipynb")
     }
     cells = [part for part in parts if not part.marker]

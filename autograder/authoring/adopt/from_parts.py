@@ -97,8 +97,8 @@ def _handout_of(solved: Node | None) -> Node | None:
         return None  # its markers do not pair up, so what is secret in it cannot be told
 
 
-def _own_files(folder: Path | None) -> dict[str, Path]:
-    files = listing(folder) if folder and folder.is_dir() else {}
+def _own_files(folder: Path | None, text: str | None = None) -> dict[str, Path]:
+    files = listing(folder, text) if folder and folder.is_dir() else {}
     return {name: path for name, path in files.items() if not _OTTERS_OWN.fullmatch(name)}
 
 
@@ -106,12 +106,10 @@ def _available(found: Found, code: Sequence[str], prose: Sequence[str]) -> dict[
     """The files as otter's grader had them, and any others that the notebook uses."""
     near: dict[str, Path] = {}
     for notebook in filter(None, (found.solved, found.handout)):
-        near |= _own_files(notebook.parent)
-    if found.bundle:
-        used = named_by(code, near) | shown_by(prose, near)
-        near = {name: near[name] for name in used} | _own_files(found.students)
-        return near | _own_files(found.bundle / "files")
-    return near | _own_files(found.students) | _own_files(found.folder)
+        near |= _own_files(notebook.parent, "".join([*code, *prose]))
+    used = {name: near[name] for name in named_by(code, near) | shown_by(prose, near)}
+    graders = found.bundle / "files" if found.bundle else found.folder
+    return used | _own_files(found.students) | _own_files(graders)
 
 
 def _load(found: Found, files: dict[str, Path]) -> tuple[list[Question], list[str], list[str]]:

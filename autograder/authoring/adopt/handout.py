@@ -110,7 +110,8 @@ def cleared(notebook: Node) -> Node:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
     settings = notebook.metadata.get("otter") or {}
-    notebook.metadata.otter = {key: value for key, value in settings.items() if key != "tests"}
+    about_tests = ("tests", "OK_FORMAT")  # otter refuses one without the other
+    notebook.metadata.otter = {k: value for k, value in settings.items() if k not in about_tests}
     return notebook
 
 

@@ -41,6 +41,7 @@ def declared_in(path: Path) -> list[str]:
 def requirements(declared: Iterable[str], imported: Collection[str]) -> tuple[list[str], list[str]]:
     """The lines to keep, and notes. A listed package that is not installed stops all grading."""
     modules = {module.lower() for module in imported}
+    providers = metadata.packages_distributions()
     kept: dict[str, str] = {}
     unused, moved = [], []
     for wanted in _parsed(declared):
@@ -49,11 +50,12 @@ def requirements(declared: Iterable[str], imported: Collection[str]) -> tuple[li
         if version and not wanted.specifier.contains(version, prereleases=True):
             moved.append(f"{wanted} (here {version})")
             kept[name] = name
+        elif not version and name in providers:
+            continue  # an old name, such as sklearn; its provider is added if it is imported
         elif version or _MODULES.get(name, name.replace("-", "_")) in modules:
             kept[name] = str(wanted)
         else:
             unused.append(str(wanted))
-    providers = metadata.packages_distributions()
     for module in sorted({*imported} - sys.stdlib_module_names):
         for name in map(canonicalize_name, providers.get(module, ())[:1]):
             if not _TOOLS.match(name):
