@@ -133,6 +133,7 @@ class Judge:
                 pairs = zip(each.question.expected, each.outcomes, strict=False)
                 if any(own.failed_at and got.verdict is not Verdict.PASSED for own, got in pairs):
                     needs.append(f"{each.question.name} lost a case that the solution fails too.")
+                needs += _live_answer(each)
                 used = self._plan.used_by(each.question.reads)
                 messages = [str(outcome.fault) for outcome in each.outcomes if outcome.fault] + [
                     error.message
@@ -189,6 +190,21 @@ class Judge:
             outcome.detail,
             outcome.trace if self._task.traced else None,
         )
+
+
+def _live_answer(lost: _Round) -> list[str]:
+    """A doctest written for otter may accept an object that cannot leave the sandbox whole."""
+    kinds = [
+        kind
+        for case, outcome in zip(lost.question.cases, lost.outcomes, strict=True)
+        if lost.question.sealed and not case.function and outcome.verdict is Verdict.RAISED
+        for kind in outcome.trace.inexact
+    ]
+    return [
+        f"{lost.question.name} was answered with a {kind[:40]} where the solution has plain data, "
+        "and a case could not use it. The answer may be right."
+        for kind in kinds[:1]
+    ]
 
 
 def _run(trial: Trial, question: Question, *, hidden: bool) -> dict[int, Outcome]:

@@ -1,6 +1,7 @@
 """What a question's cases read from the notebook, and what in them prevents sealing."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +11,7 @@ from autograder.model.course import Case, Question
 
 _LOOKUPS = {"vars", "globals", "locals", "dir", "env"}
 _LOOKS_INSIDE = {"inspect", "mock", "patch", "get_ipython", "dis", "tracemalloc"}
+_PLAIN_TYPES = {*vars(builtins), *"np numpy numbers collections datetime types typing".split()}
 
 
 def _nodes(case: Case) -> Iterator[ast.AST]:
@@ -44,11 +46,29 @@ def obstacle(question: Question) -> str:
                 name = node.id if isinstance(node, ast.Name) else node.name.rpartition(".")[2]
                 if name in _LOOKS_INSIDE and (name != "patch" or "mock" in case.source):
                     return f"a case uses `{name}` to look inside the student's code"
+            if live := _live_type(node):
+                return f"a case accepts or refuses a `{live}`, and only plain data can cross"
             if _compares_identity(node):
                 return "a case compares objects with `is`, and copies are never the same object"
         if re.search(r"random\.seed\(", case.source) and "random" in question.reference:
             return "a case sets the global random seed for the student's code; pass a seed instead"
     return ""
+
+
+def _live_type(node: ast.AST) -> str:
+    """A library's class that a case checks a value against, such as pd.Series."""
+    match node:
+        case ast.Call(ast.Name("isinstance"), [_, kinds]):
+            pass
+        case ast.Compare(ast.Call(ast.Name("type")), _, [kinds]):
+            pass
+        case _:
+            return ""
+    listed = kinds.elts if isinstance(kinds, ast.Tuple | ast.List | ast.Set) else [kinds]
+    names = (ast.unparse(kind) for kind in listed if isinstance(kind, ast.Name | ast.Attribute))
+    classes = (name for name in names if name.rpartition(".")[2][0].isupper())
+    plain = _PLAIN_TYPES | {"Counter", "Decimal", "Fraction"}
+    return next((name for name in classes if name.partition(".")[0] not in plain), "")
 
 
 def _compares_identity(node: ast.AST) -> bool:

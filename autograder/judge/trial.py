@@ -23,6 +23,7 @@ from autograder.sandbox.cases import TEST_FILE, last_line, run_case, run_example
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, remote_fault
 from autograder.sandbox.peer import Call, StandIn
 from autograder.sandbox.process import Budget
+from autograder.sandbox.wire import ArrayLike
 
 _CALLS_KEPT = 24
 
@@ -123,7 +124,7 @@ class Trial:
             _seed_judge(case.source)
             if case.function:
                 return _sealed_function(case, values)
-            return _compare(case, _sealed_examples(case, {**values}))
+            return _compare(case, _sealed_examples(case, {"isinstance": _is_instance, **values}))
         for name in self._staff_files_for(case):
             self._session.place(seat.process, name, self._staff[name].read_bytes())
         if not case.function:
@@ -256,6 +257,11 @@ def _failure_of(fault: Fault, place: str) -> _Failure:
 
 
 _Ran = tuple[str, str | None, Fault | None]  # printed, the exception's last line, its fault
+
+
+def _is_instance(value: object, kinds: Any) -> bool:
+    """A Series crosses as its values, but a case that asks for an array must not accept it."""
+    return isinstance(object() if isinstance(value, ArrayLike) else value, kinds)
 
 
 def _sealed_examples(case: Case, namespace: dict[str, Any]) -> Iterable[_Ran]:

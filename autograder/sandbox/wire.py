@@ -158,6 +158,9 @@ class Encoder:
         for base in (float, bytes, list, tuple, set, frozenset):
             if isinstance(value, base):
                 return self._simplify(base(value)) if base in _PARTS else base(value)
+        for base in (datetime, timedelta):  # such as pandas' Timestamp
+            if isinstance(value, base):
+                return [_TAGS[base.__name__], *_PARTS[base](value)]
         if isinstance(value, Mapping):
             return dict(value)
         if isinstance(value, MappingView):
