@@ -31,7 +31,7 @@ def show(built: "Built", course: Path) -> None:
         f"Points: {show_points(made.points)}, of which {show_points(made.autograded_points)} "
         f"are autograded. Questions sealed: {sealed} of {len(made.questions)}."
     )
-    click.echo(f"Data: {made.data or 'only the files that the master lists.'}")
+    click.echo(f"Data: {made.data or 'only the files that come with the notebook.'}")
     for note in built.notes:
         click.echo(f"Note: {note}")
     if built.for_students:

@@ -46,7 +46,7 @@ def find(source: Path, notebook: Path | None, scratch: Path) -> Path | Found:
         unpacked = _unpacked(source, scratch)
         if not _is_bundle(unpacked):
             return _in_folder(unpacked, notebook, scratch)
-        found = _bundled(unpacked, _name_of(source) or "assignment", source.parent)
+        found = _bundled(unpacked, _name_of(source) or "assignment", source)
         return _with_notebooks(found, notebook, sure=False)
     if notebooks.is_master(_read_named(source)):
         return source
@@ -71,18 +71,18 @@ def _in_folder(folder: Path, notebook: Path | None, scratch: Path) -> Path | Fou
     found = Found(folder.name, otter_adapter.tests_in_folder(folder / "tests"), folder)
     found = _with_notebooks(found, notebook, sure=True)
     if not found.tests:
-        raise _no_tests(folder)
+        raise _no_tests(folder, notebook or folder)
     if folder.name == "student" and (folder.parent / "autograder").is_dir():
         note = f"These are the public tests only. Adopt {folder.parent} to get the hidden ones."
         return replace(found, notes=(*found.notes, note))
     return found
 
 
-def _bundled(bundle: Path, name: str, folder: Path) -> Found:
+def _bundled(bundle: Path, name: str, source: Path) -> Found:
     tests = otter_adapter.tests_in_folder(bundle / "tests")
     if not tests:
-        raise _no_tests(bundle, name)
-    return Found(name, tests, folder, bundle)
+        raise _no_tests(bundle, source)
+    return Found(name, tests, source if source.is_dir() else source.parent, bundle)
 
 
 def _with_notebooks(found: Found, named: Path | None, *, sure: bool) -> Found:
@@ -224,15 +224,15 @@ def _members(archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, bytes]
             yield entry.path, file.read(entry.size)
 
 
-def _no_tests(folder: Path, name: str = "") -> InputError:
-    if any(path.suffix.lower() in (".r", ".rmd", ".qmd") for path in folder.glob("*/*")):
-        return _in_r(name or folder)
-    for path in folder.glob("*.ipynb"):
-        _read_named(path)  # it may know a better reason
+def _no_tests(folder: Path, source: Path) -> InputError:
+    if any(folder.glob("tests/*.[rR]")):
+        return _in_r(source)
+    if len(only := [*folder.glob("*.ipynb")]) == 1:
+        _read_named(*only)  # it may know a better reason
     problem = "It has no otter tests, in tests/ or in a notebook's metadata."
-    return InputError(name or str(folder), problem, _WHAT_TO_GIVE)
+    return InputError(str(source), problem, _WHAT_TO_GIVE)
 
 
-def _in_r(where: Path | str) -> InputError:
+def _in_r(where: Path) -> InputError:
     problem = "This assignment is in R, and Triage grades only Python notebooks."
     return InputError(str(where), problem, "Keep grading it with otter.")
