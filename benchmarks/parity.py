@@ -76,7 +76,10 @@ class Otter:
 
     def scores(self, name: str, submission: bytes, grader: Files) -> dict[str, list]:
         bundle = zip_files(grader)
-        result = self.work / f"scores-{digest(submission, bundle)}.json"
+        # Under any other name than the one that it gives, a notebook's checks fail in otter.
+        own_name = re.findall(rb'Notebook\(\\"([^"/]+\.ipynb)\\"', submission)[:1]
+        name = own_name[0].decode() if own_name else name
+        result = self.work / f"scores-{digest(submission, bundle, *own_name)}.json"
         if not result.exists():
             with tempfile.TemporaryDirectory() as scratch:
                 Path(scratch, name).write_bytes(FETCHES.sub(b"", submission))
