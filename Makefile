@@ -3,7 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint test-slow test-browser test-cluster test-container benchmark endurance pins
+.PHONY: demo test lint test-slow test-browser test-cluster test-container pins
+.PHONY: benchmark benchmark-scale endurance
 
 demo: $(READY)
 	$(BIN)/triage demo
@@ -22,6 +23,9 @@ test-slow test-browser test-cluster test-container: test-%: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.compare $(ARGS)
+
+benchmark-scale: $(READY)
+	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 endurance: $(READY)
 	$(BIN)/python -m benchmarks.endurance $(ARGS)

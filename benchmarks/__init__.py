@@ -1,0 +1,1 @@
+"""Timings and endurance runs. docs/performance.md has the method and the figures."""

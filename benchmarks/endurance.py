@@ -1,0 +1,169 @@
+"""A very large class, a tenth of it hostile, graded while parts of the grader are killed.
+
+As root it also mounts a small scratch disk and fills it. It fails on any wrong grade, on memory
+that grows, and on anything left behind.
+"""
+
+import argparse
+import csv
+import json
+import os
+import subprocess
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+import yaml
+
+from autograder.authoring.build import ensure_built
+from autograder.config import load_config
+from autograder.jobs.simulate import Simulated, simulate
+from autograder.model.submission import Status
+from benchmarks import courses
+from benchmarks.harness import TRIAGE, environment, table
+from tests.support import code
+
+LIMITS = {"statement_seconds": 0.3, "case_seconds": 0.2, "memory_mb": 256, "disk_mb": 16}
+HOSTILE = [
+    "while True: pass",
+    "import time; time.sleep(99)",
+    "import os; os._exit(1)",
+    "import ctypes; ctypes.string_at(0)",
+    "while True: print('x' * 10**6)",
+    "for n in range(10**6): open(str(n), 'wb').write(bytes(10**6))",
+    "kept = [b'x' * 10**7 for _ in range(10**6)]",
+    "import os; [os.fork() for _ in range(64)]",
+    "import os; os.write(3, os.urandom(99))",
+]
+IN_A_FUNCTION = "evaluate"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=10_000)
+    size = parser.parse_args().size
+    with TemporaryDirectory(prefix="endurance-") as name, _small_disk(Path(name, "tmp")) as disk:
+        course = courses.triage(Path(name, "course"), os.environ.get("TRIAGE_CORPUS"))
+        settings = course / "grading_config.yaml"
+        settings.write_text(
+            yaml.safe_dump(yaml.safe_load(settings.read_bytes()) | {"limits": LIMITS})
+        )
+        students = _class(course, Path(name, "class"), size)
+        command = [TRIAGE, "grade", Path(name, "class"), "--course", course]
+        started = time.monotonic()
+        _disturbed_run(command, disk)
+        samples = _watched_run(command, disk)
+        seconds = time.monotonic() - started
+        wrong = [*_wrong_grades(course, students)]
+        left = [*disk.iterdir(), *_users_of(disk)]
+        early, late = (samples[len(samples) * tenth // 10] for tenth in (2, 9))
+        table(
+            ["measure", "value"],
+            ["submissions", size],
+            ["seconds", round(seconds)],
+            ["wrong grades", len(wrong)],
+            ["files and processes left", len(left)],
+            ["MB in the main process and the judges, early and late", f"{early[0]}, {late[0]}"],
+            ["their descriptors, early and late", f"{early[1]}, {late[1]}"],
+        )
+        if wrong or left or late[0] > 1.2 * early[0] or late[1] > early[1] + 40:
+            raise SystemExit(f"Failed: {wrong[:10]} {left[:10]}")
+
+
+@contextmanager
+def _small_disk(folder: Path) -> Iterator[Path]:
+    folder.mkdir()
+    if os.geteuid():
+        yield folder
+        return
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", folder], check=True)
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def _class(course: Path, folder: Path, size: int) -> list[Simulated]:
+    students = simulate(load_config(course), folder, size)
+    readable = [student for student in students if student.status is Status.GRADED]
+    for number, (student, attack) in enumerate(zip(readable[::10], cycle(HOSTILE))):
+        notebook = json.loads(student.path.read_bytes())
+        if number % 5:
+            notebook["cells"].insert(1, code(attack))
+        else:  # with no check cell, so that the earlier and better definition does not count
+            check = f'grader.check("{IN_A_FUNCTION}")'
+            notebook["cells"] = [c for c in notebook["cells"] if "".join(c["source"]) != check]
+            notebook["cells"].append(code(f"def {IN_A_FUNCTION}(*a, **k):\n    {attack}"))
+            student.faults[IN_A_FUNCTION] = "hostile"
+        student.path.write_text(json.dumps(notebook), encoding="utf-8")
+    return students
+
+
+def _start(command: list, disk: Path) -> psutil.Popen:
+    variables = environment(TRIAGE) | {"TMPDIR": str(disk)}
+    return psutil.Popen(command, env=variables, stdout=subprocess.DEVNULL)
+
+
+def _disturbed_run(command: list, disk: Path) -> None:
+    main = _start(command, disk)
+    for victims in (lambda: main.children()[0].children(), main.children):
+        while True:
+            time.sleep(3)
+            with suppress(IndexError, psutil.NoSuchProcess):
+                victims()[0].kill()
+                break
+    time.sleep(3)
+    if disk.is_mount():
+        with suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
+            while True:
+                filler.write(bytes(2**20))
+        time.sleep(5)
+        (disk / "filler").unlink()
+        time.sleep(2)
+    main.kill()
+    main.wait()
+
+
+def _watched_run(command: list, disk: Path) -> list[tuple[int, int]]:
+    main, samples = _start(command, disk), []
+    while main.poll() is None:
+        with suppress(psutil.Error):
+            if judges := main.children():
+                ours = [main, *judges]
+                memory = sum(process.memory_info().rss for process in ours)
+                samples.append((memory >> 20, sum(process.num_fds() for process in ours)))
+        time.sleep(1)
+    return samples
+
+
+def _users_of(disk: Path) -> list[psutil.Process]:
+    return [p for p in psutil.process_iter(["cwd"]) if (p.info["cwd"] or "").startswith(str(disk))]
+
+
+def _wrong_grades(course: Path, students: list[Simulated]) -> Iterator[str]:
+    """Each student loses exactly the faulty questions, and one fault always costs the same."""
+    with (course / "results/grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["student"]: row for row in csv.DictReader(file)}
+    points = {q.name: float(q.points) for q in ensure_built(load_config(course)).course.questions}
+    scores = defaultdict(set)
+    for student in students:
+        row = rows[student.key]
+        if row["status"] != student.status or (row["autograded"] == "") == (
+            row["status"] == "graded"
+        ):
+            yield f"{student.key} is {row['status']}"
+        elif student.status is Status.GRADED:
+            if {name for name in points if float(row[name]) < points[name]} != student.loses:
+                yield f"{student.key} has {dict(student.faults)} and scored {row}"
+            if len(student.faults) == 1:
+                scores[*student.faults.items()].add(row["autograded"])
+    yield from (f"{fault} scored {seen}" for fault, seen in scores.items() if len(seen) > 1)
+
+
+if __name__ == "__main__":
+    main()
