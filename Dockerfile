@@ -4,6 +4,7 @@
 # Any Debian-like or Fedora-like image with Python 3.11 or later, for x86-64 or Arm.
 ARG BASE=python:3.11-slim
 FROM ${BASE}
+ENTRYPOINT ["/usr/bin/env", "HOME=/tmp", "/opt/triage/venv/bin/python", "-P", "-m", "autograder.jobs.container_init"]
 
 # Triage's dependencies, in a layer that all courses share, and then one course's.
 ARG PINNED=pyproject.toml
@@ -15,7 +16,3 @@ RUN sh /opt/triage/install.sh ">=3.11" "/opt/triage/${WANTED}"
 
 COPY autograder /opt/triage/code/autograder
 RUN /opt/triage/venv/bin/python -m compileall -q /opt/triage/code && chmod -R a+rX /opt/triage/code
-
-ENV HOME=/tmp
-WORKDIR /
-ENTRYPOINT ["/opt/triage/venv/bin/python", "-P", "-m", "autograder.jobs.container_init"]

@@ -14,12 +14,13 @@ from typing import Any
 
 from autograder.errors import InputError, TriageError
 from autograder.jobs.cluster_worker import Judges, exchange, unfitness, versions
-from autograder.jobs.remote import Delivery, Order, Parcel, Refused
+from autograder.jobs.remote import RUN_AGAIN, Delivery, Order, Parcel, Refused
 from autograder.judge.task import Task
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
 
 _LOOK_SECONDS = 0.5
+_FETCH_SECONDS = 30  # Dask would wait for ever to fetch a result from a worker that has just died
 _MOST_FAULTS = 3
 
 
@@ -41,7 +42,7 @@ class Cluster:
         self._workers: dict[str, _Worker] = {}
         self._unfit: dict[str, str] = {}
         self._faults: Counter[str] = Counter()
-        self._returned: deque[tuple[str, bytes]] = deque()
+        self._queue: deque[tuple[str, bytes]] = deque()
         self._finished: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
         self._next_look, self._waiting, self._has_graded = 0.0, False, False
 
@@ -70,21 +71,28 @@ class Cluster:
         self._stack.close()
 
     def map(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Result]]:
-        orders = ((key, dump(Order(key, task))) for key, task in tasks)
+        try:
+            yield from self._run((key, dump(Order(key, task))) for key, task in tasks)
+        except Exception as error:  # a client with no scheduler fails in many ways
+            if self._client.status == "running" and not isinstance(error, ConnectionError):
+                raise
+            raise TriageError(self._scheduler, "The scheduler has gone.", RUN_AGAIN) from error
+
+    def _run(self, orders: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, Result]]:
         while self._has_queued(orders) or any(each.orders for each in self._workers.values()):
             self._look_at_workers()
             for worker in self._workers.values():
                 while worker.ready and len(worker.orders) < 2 * worker.jobs:
                     if not self._has_queued(orders):
                         break
-                    self._give(worker, *self._returned.popleft())
+                    self._give(worker, *self._queue.popleft())
             with suppress(Empty):
                 yield from self._collect(*self._finished.get(timeout=_LOOK_SECONDS))
 
     def _has_queued(self, orders: Iterator[tuple[str, bytes]]) -> bool:
-        if not self._returned and (order := next(orders, None)):
-            self._returned.append(order)
-        return bool(self._returned)
+        if not self._queue and (order := next(orders, None)):
+            self._queue.append(order)
+        return bool(self._queue)
 
     def _look_at_workers(self) -> None:
         if time.monotonic() < self._next_look:
@@ -107,15 +115,14 @@ class Cluster:
         self._next_look, self._waiting = time.monotonic() + _LOOK_SECONDS, not self._workers
 
     def _threads_by_worker(self) -> dict[str, int]:
-        with suppress(OSError, AttributeError):  # a client that has lost its scheduler has None
+        with suppress(OSError):
             if self._client.status == "running":
                 return dict(self._client.nthreads())
-        remedy = "What was finished is saved: run the same command to go on."
-        raise TriageError(self._scheduler, "The scheduler has gone.", remedy)
+        raise ConnectionError
 
     def _admit(self, address: str, jobs: int) -> None:
         answers = self._client.run(unfitness, versions(), workers=[address], on_error="return")
-        answer = answers.get(address, "")
+        answer = answers.get(address, ConnectionError("no answer"))
         if isinstance(answer, Exception):
             self._fault(address, f"It cannot run Triage: {answer!r}.")
         elif answer:
@@ -143,7 +150,8 @@ class Cluster:
             if future is worker.judges and future.status != "error":
                 worker.ready = True
                 return
-            delivery = load(future.result(), Delivery)
+            delivery = load(future.result(_FETCH_SECONDS), Delivery)
+            del worker.orders[delivery.key]
         except Refused as error:
             self._drop(worker)
             self._refuse(worker.address, error.problem)
@@ -153,12 +161,11 @@ class Cluster:
         else:
             self._has_graded = True
             worker.futures.remove(future)
-            del worker.orders[delivery.key]
             yield delivery.key, delivery.result
 
     def _drop(self, worker: _Worker) -> None:
         del self._workers[worker.address]
-        self._returned.extend(worker.orders.items())
+        self._queue.extend(worker.orders.items())
         for future in worker.futures:
             future.release()
 

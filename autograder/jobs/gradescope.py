@@ -3,12 +3,10 @@
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from autograder.authoring.gradescope_failure import Results, failure, ungraded
-from autograder.errors import ConfinementError, TriageError
+from autograder.errors import TriageError
 from autograder.intake.choose import choose
 from autograder.intake.entries import folder_entries, read_uploads
 from autograder.intake.notebook import Unreadable
@@ -52,9 +50,9 @@ def grade(home: Path) -> None:
 def rehearse(home: Path) -> None:
     """A missing package stops the image's build, and Matplotlib lists its fonts once for all."""
     build = Build.open(home / "source" / "grader")
-    home.chmod(0o700)
-    # Images are built in another place than they run in, and each run has its own probe.
-    with suppress(ConfinementError), _judges(build, home) as pool:
+    # No probe, since images are built in another place than they run in.
+    with Pool(build, jobs=1, own_code=True) as pool:
+        pool.require_packages()
         pool.judge(Task(Work((Cell(CellKind.CODE, "import matplotlib.pyplot"),))))
 
 
@@ -63,14 +61,8 @@ def _results(home: Path) -> Results:
     submission = choose(read_uploads(folder_entries(home / "submission")), build.course)
     if submission.work is None:
         raise Unreadable(submission.problem or Status.EMPTY, submission.reason)
-    with _judges(build, home) as pool:
-        return graded(pool.judge(Task(submission.work)), build.course, submission.notes)
-
-
-@contextmanager
-def _judges(build: Build, home: Path) -> Iterator[Pool]:
     with shared_folders_closed(), Pool(build, jobs=1, private=[home / "results", home]) as pool:
-        yield pool
+        return graded(pool.judge(Task(submission.work)), build.course, submission.notes)
 
 
 def _out_of_time(*_: object) -> None:

@@ -18,6 +18,8 @@ from autograder.model.course import Build, Course
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
 
+RUN_AGAIN = "What was finished is saved: run the same command to go on."
+
 _CLOSING_SECONDS = 20
 _CHECK_ITS_PYTHON = "Check `requirements` in grading_config.yaml, and any base image of your own."
 
@@ -101,7 +103,7 @@ class Remote:
         raise TriageError(
             "The grader",
             " ".join([f"It ended with status {status}.", *said[-3:]])[:1000],
-            "What was finished is saved: run the same command to go on.",
+            RUN_AGAIN,
         )
 
     def close(self) -> None:

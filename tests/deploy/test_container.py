@@ -11,7 +11,7 @@ from autograder.config import load_config
 from autograder.jobs.container import run_options
 from autograder.jobs.container_image import ensure_image
 from autograder.model.course import Limits
-from tests.deploy.places import BASE, grade, grading, podman, until
+from tests.deploy.places import grade, grading, podman, until
 from tests.support import ROOT, run_triage, write
 
 pytestmark = pytest.mark.container
@@ -79,7 +79,16 @@ def test_the_boundary_holds_inside(image, flags, mode):
     """
     options = [*run_options(1, Limits()), f"--volume={ROOT / 'tests'}:/suite/tests:ro", *flags]
 
-    done = podman("run", *options, "--workdir=/suite", f"--entrypoint={PYTHON}", image, "-c", suite)
+    done = podman(
+        "run",
+        *options,
+        "--workdir=/suite",
+        "--env=HOME=/tmp",
+        f"--entrypoint={PYTHON}",
+        image,
+        "-c",
+        suite,
+    )
 
     assert " passed" in done.stdout
 
@@ -118,13 +127,15 @@ def test_a_course_brings_packages_that_the_host_lacks(engine, course_copy, tmp_p
     assert "ada,graded,4,6," in (tmp_path / "again" / "grades.csv").read_text().replace(",,", ",")
 
 
-def test_the_checkout_builds_an_image_with_no_course_in_it(engine):
+def test_the_checkout_builds_an_image_with_no_course_in_it(image):
     name = "localhost/triage-test-checkout"
-    podman("build", f"--build-arg=BASE={BASE}", "--tag", name, ROOT)
+    # On a base that has the packages already, which saves installing them again.
+    podman("build", "--layers=false", f"--build-arg=BASE={image}", "--tag", name, ROOT)
     listing = ("/opt/triage", "-path", "*/venv", "-prune", "-o", "-type", "f", "-print")
 
     files = podman("run", "--rm", "--network=none", "--entrypoint=find", name, *listing).stdout
     podman("run", "--rm", "--network=none", name, stdin=subprocess.DEVNULL)
+    podman("rmi", name)
 
     assert "judge/pool.py" in files
     assert not any(word in files for word in ("solutions/", "examples/", ".ipynb", ".yaml"))

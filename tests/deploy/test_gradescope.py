@@ -12,7 +12,7 @@ import pytest
 
 from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
-from tests.deploy.places import BASE, OLD_BASE, need, podman, run
+from tests.deploy.places import OLD_BASE, need, podman, run
 from tests.support import write
 
 pytestmark = pytest.mark.container
@@ -48,12 +48,26 @@ class Gradescope:
         return json.loads(self.shell(f"{before}\n{HARNESS}", name, input=text))
 
 
-def make_image(course, folder, base, settings=""):
-    with zipfile.ZipFile(course / "dist" / "gradescope.zip") as bundle:
-        bundle.extractall(folder / "source")
-    write(folder, {"Dockerfile": RECIPE.format(base=base, settings=settings)})
-    podman("build", "--layers=false", "--tag", f"{base}-gradescope", folder)
-    return f"{base}-gradescope"
+def offer_python(folder):
+    """Settings that make uv take conda-forge's Python from a file, in place of a download."""
+    need(shutil.which("micromamba"), "micromamba")
+    major, minor = sys.version_info[:2]
+    prefix = folder.parent / f"{folder.name}-conda" / "python"
+    run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", f"python={major}.{minor}")
+    patch = int(run(prefix / "bin" / "python", "-V").stdout.split(".")[-1])
+    run("tar", "-C", prefix.parent, "-cf", folder / "python.tar", "python")
+    offer = {
+        "name": "cpython",
+        "arch": {"family": platform.machine(), "variant": None},
+        "os": "linux",
+        "libc": "gnu",
+        "major": major,
+        "minor": minor,
+        "patch": patch,
+        "url": "file:///autograder/python.tar",
+    }
+    write(folder, {"pythons.json": json.dumps({"only": offer})})
+    return "UV_PYTHON_DOWNLOADS_JSON_URL=/autograder/pythons.json"
 
 
 @contextmanager
@@ -69,7 +83,11 @@ def started(image, confinement=""):
 
 @pytest.fixture(scope="module")
 def image(engine, triage_course, tmp_path_factory):
-    name = make_image(triage_course, tmp_path_factory.mktemp("gradescope"), BASE)
+    folder, name = tmp_path_factory.mktemp("gradescope"), "localhost/triage-test-gradescope"
+    with zipfile.ZipFile(triage_course / "dist" / "gradescope.zip") as bundle:
+        bundle.extractall(folder / "source")
+    write(folder, {"Dockerfile": RECIPE.format(base=OLD_BASE, settings=offer_python(folder))})
+    podman("build", "--layers=false", "--tag", name, folder)
     yield name
     podman("rmi", name)
 
@@ -166,38 +184,9 @@ def test_a_failure_of_ours_is_shown_as_such(own_gradescope, notebook, damage, ca
     assert cause in for_staff["output"]
 
 
-def offer_python(folder):
-    """Settings that make uv take conda-forge's Python from a file, in place of a download."""
-    need(shutil.which("micromamba"), "micromamba")
-    major, minor = sys.version_info[:2]
-    prefix = folder.parent / f"{folder.name}-conda" / "python"
-    run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", f"python={major}.{minor}")
-    patch = int(run(prefix / "bin" / "python", "-V").stdout.split(".")[-1])
-    run("tar", "-C", prefix.parent, "-cf", folder / "python.tar", "python")
-    offer = {
-        "name": "cpython",
-        "arch": {"family": platform.machine(), "variant": None},
-        "os": "linux",
-        "libc": "gnu",
-        "major": major,
-        "minor": minor,
-        "patch": patch,
-        "url": "file:///autograder/python.tar",
-    }
-    write(folder, {"pythons.json": json.dumps({"only": offer})})
-    return "UV_PYTHON_DOWNLOADS_JSON_URL=/autograder/pythons.json"
-
-
-def test_a_base_with_an_old_python_keeps_it_and_gains_ours(
-    engine, triage_course, notebook, tmp_path
-):
+def test_the_systems_old_python_is_left_as_it_was(own_gradescope):
     survey = "python3 -V; readlink -f $(command -v python3); python3 -m pip freeze; dpkg -l"
+
     before = podman("run", "--rm", "--network=none", OLD_BASE, "sh", "-c", survey).stdout
-    assert before.startswith("Python 3.9")
 
-    image = make_image(triage_course, tmp_path, OLD_BASE, offer_python(tmp_path))
-
-    with started(image, "user-id") as gradescope:
-        assert has_full_marks(gradescope.submit(notebook()))
-        assert gradescope.shell(survey) == before
-    podman("rmi", image)
+    assert before.startswith("Python 3.9") and own_gradescope.shell(survey) == before
