@@ -12,7 +12,8 @@ import yaml
 
 from autograder.authoring.build import ensure_built
 from autograder.config import load_config
-from autograder.jobs.simulate import Simulated, simulate
+from autograder.jobs.opening import open_gradebook
+from autograder.jobs.simulate import simulate
 from benchmarks import courses, graders
 from benchmarks.harness import ROOT, TRIAGE, median, peer_python, run, table
 
@@ -42,6 +43,9 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
     archive, converted = graders.otter_archive(otter, course), course.with_suffix(".nbgrader")
     for_floor = graders.lay_out_for_nbgrader(course, paths, converted)
     ours = graders.triage(course, submissions, course / "results")
+    with open_gradebook(course, None) as book:
+        results = {each.student.key: each.result for each in book.standings()}
+    helped = {key for key, result in results.items() if any(q.stood_in for q in result.questions)}
     timings = {
         "Triage": ours,
         "the floor": graders.floor(Path(sys.executable), converted, for_floor),
@@ -58,7 +62,7 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
                 len(timing.totals),
                 f"{timing.seconds_each * 1000:.1f}",
                 f"{timing.seconds_each / ours.seconds_each:.2f}",
-                _agreement(timing, ours, students),
+                _agreement(timing, ours, helped),
             ]
             for name, timing in timings.items()
         ),
@@ -67,11 +71,10 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
     print(f"Two cores against one: {ours.seconds_each / both.seconds_each:.2f}\n", flush=True)
 
 
-def _agreement(theirs: graders.Timing, ours: graders.Timing, students: list[Simulated]) -> str:
-    """A peer may be lower only where there is a fault, which it can charge more than once."""
-    faulty = {student.key for student in students if student.faults}
+def _agreement(theirs: graders.Timing, ours: graders.Timing, helped: set[str]) -> str:
+    """A peer may be lower only where we let the reference stand in."""
     gaps = {key: ours.totals[key] - total for key, total in theirs.totals.items()}
-    lower = {key for key, gap in gaps.items() if gap > 0.01 and key in faulty}
+    lower = {key for key, gap in gaps.items() if gap > 0.01 and key in helped}
     if unexplained := {key for key, gap in gaps.items() if abs(gap) > 0.01} - lower:
         raise SystemExit(f"The graders disagree on {sorted(unexplained)[:5]}")
     return f"{len(gaps) - len(lower)} of {len(gaps)}"

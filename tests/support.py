@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+from autograder.authoring.catalogue import read_key
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -14,6 +16,11 @@ def run_triage(*args, cwd=None, **options):
     """`triage` in a process of its own. The result has `returncode`, `stdout` and `stderr`."""
     command = [sys.executable, "-m", "autograder", *map(str, args)]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
+
+
+def solved_notebook(config, answers=None):
+    """As a student would save it. `answers` replaces code, or the text of a written answer."""
+    return read_key(config).solved.answered(answers or {})
 
 
 def raw(source):

@@ -44,6 +44,8 @@ class Handout:
             others = len(set(_TOP_FUNCTION.findall(code)) - self.names)
             if ours and (2 * ours >= len(self.names) or others <= 3 * ours):
                 return True
+        if self.cells <= {"", *map(_squeezed, cells)}:
+            return True  # even if the handout has no telling line
         lines = _lines(cells)
         return not (self.names or any(self.telling)) or any(
             telling and len(telling & lines) >= _SHARE_OF_HANDOUT * len(telling)

@@ -30,6 +30,17 @@ def name_mistake(question: Question, traces: Sequence[Trace]) -> Mistake | None:
     return matches[0] if len(matches) == 1 else None
 
 
+def repeats_a_mistake(question: Question, case: int, trace: Trace) -> bool:
+    """Whether one case failed at the same line as under a known mistake, with the same numbers."""
+    return any(
+        theirs.failed_at == trace.failed_at
+        and len(theirs.outputs) == len(trace.outputs) > 0
+        and all(output.numbers and is_finite(output) for output in trace.outputs)
+        and all(map(alike, theirs.outputs, trace.outputs))
+        for theirs in (mistake.traces[case] for mistake in question.mistakes)
+    )
+
+
 def _comparable(
     expected: Trace, mistake: Trace, student: Trace
 ) -> Iterator[tuple[Output, Output, Output]]:

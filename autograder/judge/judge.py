@@ -11,6 +11,7 @@ sandbox has seen a hidden input or reference code. Later rounds give verdicts an
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -57,6 +58,10 @@ class Judge:
         if len(self._questions) > 1 and not (self._task.traced or self._plan.assigns_globals):
             session.share([q for q in self._questions if q.sealed and not q.at_check])
         trials = {question.name: self._trial(question) for question in self._questions}
+        for question in self._questions:
+            trials[question.name].will_be_judged_again = partial(
+                self._follows_a_failure, question, trials
+            )
         found = {q.name: _run(trials[q.name], q, hidden=False) for q in self._questions}
         if asked := [question for question in self._questions if question.cases]:
             session.seat(asked[-1])  # with no public case, the notebook has not run yet
@@ -78,6 +83,9 @@ class Judge:
 
     def _trial(self, question: Question) -> Trial:
         return Trial(self._session, question, self._staff, self._task.traced)
+
+    def _follows_a_failure(self, question: Question, trials: dict[str, Trial]) -> bool:
+        return any(trials[q.name].failed for q in self._upstream(question) if q.name in trials)
 
     def _again(self, question: Question, stop: int, stand_ins: list[Question]) -> list[Outcome]:
         self._session.expect([(question, stop)])

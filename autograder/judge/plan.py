@@ -9,6 +9,8 @@ from autograder.judge.statements import ANYTHING, Statement, needed, parse_cell,
 from autograder.model.course import Course, Question, Role
 from autograder.model.submission import Cell, CellKind, Work
 
+_SHELL_NAMES = frozenset({"get_ipython", "display", "In", "Out", "eval", "exec"})
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -85,9 +87,11 @@ class Planner:
             if statement.is_import or each.role is Role.GIVEN
         ]
         self.always_run = by_role[Role.GIVEN] + by_role[Role.ANSWER]
-        self.imports = _imports(self.always_run)
+        self.imports: tuple[str, ...] = _imports(self.always_run)
+        if not all(q.sealed for q in course.questions) or _needs_shell(self.always_run):
+            self.imports += ("IPython",)
         extras = [*by_role[Role.DEMONSTRATION], *(s for text in helpers for s in parse_cell(text))]
-        self.extra_imports = (*self.imports, *_imports(extras), "matplotlib.pyplot")
+        self.extra_imports = (*self.imports, *_imports(extras), "IPython", "matplotlib.pyplot")
         self._heavy = _packages(self.extra_imports) - _packages(self.imports)
 
     def plan(self, work: Work) -> Plan:
@@ -108,6 +112,7 @@ class Planner:
             checks.update(dict.fromkeys(cell.checks, len(steps)))
         steps += self._seeding(None)
         heavy = _packages(_imports(step.statement for step in steps)) & self._heavy
+        shell = "IPython" not in self.imports and _needs_shell([s.statement for s in steps])
         demonstrates = skipping.demonstrations < len(optional)
         return Plan(
             tuple(steps),
@@ -115,7 +120,7 @@ class Planner:
             skipping.demonstrations,
             skipping.experiments,
             tuple(sorted(restored)),
-            bool(heavy) or demonstrates,
+            bool(heavy) or demonstrates or shell,
         )
 
     def _seeding(self, cell: int | None) -> list[Step]:
@@ -154,6 +159,12 @@ class Planner:
         names = {name for statement in given for name in statement.binds} & missing
         chosen = needed(given, names, without=self._functions) if names else []
         return [*{given[index].source: self._given[index] for index in chosen}.values()]
+
+
+def _needs_shell(statements: list[Statement]) -> bool:
+    """Magics do. So may any library or helper file, which we cannot see into."""
+    uses_names = any(not _SHELL_NAMES.isdisjoint(each.reads) for each in statements)
+    return uses_names or bool(_packages(_imports(statements)) - {"numpy", "otter"})
 
 
 def _imports(statements: Iterable[Statement]) -> tuple[str, ...]:

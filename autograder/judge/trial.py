@@ -4,7 +4,7 @@ import pkgutil
 import random
 import re
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ import numpy as np
 
 from autograder.judge import doctests, outputs
 from autograder.judge.alarm import alarm
+from autograder.judge.diagnosis import repeats_a_mistake
 from autograder.judge.sealing import imports_reference
 from autograder.judge.session import Seat, Session, fetch, printable
 from autograder.model.course import Case, Question
@@ -51,11 +52,13 @@ class Trial:
         self.stand_ins: list[Question] = []
         self._calls: list[Call] = []
         self._done: list[int] = []
+        self.failed = False
+        self.will_be_judged_again: Callable[[], bool] = lambda: False  # alone, if it fails
 
     def run(self, index: int) -> Outcome:
         shared = self._session.seat(self._question).shared
         outcome = self._run_once(index)
-        if shared and outcome.verdict is not Verdict.PASSED:
+        if shared and not self._is_conclusive(index, outcome):
             # Another question's side effect could be the cause, so start afresh and alone.
             self._session.isolate(self._question)
             for earlier in self._done:
@@ -63,7 +66,18 @@ class Trial:
             outcome = self._run_once(index)
         self._done.append(index)
         # A crash that does not happen again came from outside.
-        return self._run_once(index) if outcome.verdict is Verdict.CRASHED else outcome
+        if outcome.verdict is Verdict.CRASHED:
+            outcome = self._run_once(index)
+        self.failed |= outcome.verdict is not Verdict.PASSED
+        return outcome
+
+    def _is_conclusive(self, index: int, outcome: Outcome) -> bool:
+        """A side effect does not give the very numbers that a known mistake gives."""
+        return (
+            outcome.verdict is Verdict.PASSED
+            or self.will_be_judged_again()
+            or repeats_a_mistake(self._question, index, outcome.trace)
+        )
 
     def _run_once(self, index: int) -> Outcome:
         case, seat = self._question.cases[index], self._session.seat(self._question)

@@ -19,7 +19,9 @@ import numpy as np
 from autograder.sandbox.cases import last_line, replace_otter, run_case, run_example
 from autograder.sandbox.faults import Fault
 from autograder.sandbox.peer import Link, Peer
-from autograder.sandbox.shell import start_shell
+
+# NumPy loads the first only when something like np.unique needs it, which would be in every fork.
+_COMMON = ("numpy.ma", "statistics")
 
 
 class SocketLink:
@@ -40,10 +42,10 @@ class Guest:
     def __init__(self, imports: list[str], public: str) -> None:
         """Everything slow happens here, once, in the warm parent."""
         replace_otter()
-        self.namespace: dict[str, Any] = start_shell().user_ns
+        self.namespace: dict[str, Any] = _namespace(with_shell="IPython" in imports)
         sys.dont_write_bytecode = False
         sys.path.insert(0, public)
-        for name in imports:
+        for name in (*_COMMON, *imports):
             with suppress(Exception):  # the notebook's own import will say what is wrong
                 import_module(name)
         sys.path.remove(public)
@@ -155,6 +157,17 @@ class Guest:
     def kinds(self, names: list[str]) -> dict[str, list[str]]:
         """For the survey of the solved notebook: what each name is, and where it is from."""
         return {name: _kind(self.namespace[name]) for name in names if name in self.namespace}
+
+
+def _namespace(with_shell: bool) -> dict[str, Any]:
+    """IPython doubles the cost of a fork, so a notebook of plain Python goes without it."""
+    if with_shell:
+        from autograder.sandbox.shell import start_shell
+
+        namespace: dict[str, Any] = start_shell().user_ns
+        return namespace
+    sys.modules["__main__"] = ModuleType("__main__")
+    return vars(sys.modules["__main__"])
 
 
 def _seed(seed: int) -> None:

@@ -6,10 +6,10 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from autograder.authoring.catalogue import read_catalogue
-from autograder.authoring.variants import solved_notebook
+from autograder.authoring.catalogue import read_key
 from autograder.config import load_config
 from autograder.model.course import Build, Role
+from tests.support import solved_notebook
 
 ROOT = Path(__file__).parents[2]
 LEFT_BY_JUPYTER = {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG"}
@@ -80,7 +80,9 @@ def test_a_solved_notebook_runs_from_the_student_zip(
     triage_course, tmp_path, blank_beside, answers
 ):
     config = load_config(triage_course)
-    code = {e.question: e.code for e in read_catalogue(config) if answers.get(e.question) == e.name}
+    code = {
+        e.question: e.code for e in read_key(config).entries if answers.get(e.question) == e.name
+    }
     assert code.keys() == answers.keys()
     with zipfile.ZipFile(triage_course / "dist" / "student.zip") as archive:
         archive.extractall(tmp_path)

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from autograder.intake.notebook import read_cells
 from autograder.judge.pool import Pool
 from autograder.judge.task import Task
 from autograder.model.course import Build
 from autograder.model.submission import Work
+from tests.support import solved_notebook
 
 RIGHT = {
     "loss": """

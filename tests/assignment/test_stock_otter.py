@@ -8,10 +8,9 @@ import sys
 
 import pytest
 
-from autograder.authoring.catalogue import read_catalogue
-from autograder.authoring.variants import solved_notebook
+from autograder.authoring.catalogue import read_key
 from autograder.config import load_config
-from tests.support import run_triage
+from tests.support import run_triage, solved_notebook
 
 pytestmark = pytest.mark.slow
 
@@ -50,7 +49,7 @@ def otter(*args, cwd):
 @pytest.fixture(scope="module")
 def submissions(triage_course, tmp_path_factory):
     folder, config = tmp_path_factory.mktemp("submissions"), load_config(triage_course)
-    code = {(entry.question, entry.name): entry.code for entry in read_catalogue(config)}
+    code = {(entry.question, entry.name): entry.code for entry in read_key(config).entries}
     for student, entries in NOTEBOOKS.items():
         notebook = solved_notebook(config, {q: code[q, name] for q, name in entries.items()})
         (folder / f"{student}.ipynb").write_text(json.dumps(notebook), encoding="utf-8")

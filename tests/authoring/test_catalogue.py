@@ -1,20 +1,19 @@
 import pytest
 
-from autograder.authoring.catalogue import read_catalogue
+from autograder.authoring.catalogue import read_key
 from autograder.authoring.entries import parse_catalogue
 from autograder.authoring.rubrics import with_rubrics
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from autograder.errors import CourseError
 from autograder.model.course import WrittenQuestion
-from tests.support import write
+from tests.support import solved_notebook, write
 
 ANSWERS = {"q1": "def half(n):\n    return n / 2\n\ndef total(n):\n    return sum(range(n + 1))"}
 
 
 def test_a_built_course_gives_its_catalogue_and_solved_notebooks(tiny_course):
     config = load_config(tiny_course)
-    mistake, alternative = read_catalogue(config)
+    mistake, alternative = read_key(config).entries
 
     cells = solved_notebook(config, {mistake.question: mistake.code, "outliers": "Never."})["cells"]
 

@@ -6,13 +6,12 @@ import subprocess
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from autograder.jobs.container import run_options
 from autograder.jobs.container_image import ensure_image
 from autograder.model.course import Limits
 from tests.deploy.places import grade, grading, podman, until
-from tests.support import ROOT, run_triage, write
+from tests.support import ROOT, run_triage, solved_notebook, write
 
 pytestmark = pytest.mark.container
 

@@ -10,10 +10,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from tests.deploy.places import OLD_BASE, need, podman, run
-from tests.support import write
+from tests.support import solved_notebook, write
 
 pytestmark = pytest.mark.container
 

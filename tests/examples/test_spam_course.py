@@ -6,9 +6,8 @@ import pytest
 from nbclient import NotebookClient
 
 from autograder.authoring.build import ensure_built
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
-from tests.support import ROOT, run_triage
+from tests.support import ROOT, run_triage, solved_notebook
 
 pytestmark = pytest.mark.slow
 

@@ -3,10 +3,9 @@ import zipfile
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from autograder.model.course import PUBLIC_MANIFEST
-from tests.support import run_triage
+from tests.support import run_triage, solved_notebook
 
 
 @pytest.fixture

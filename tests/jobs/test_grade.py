@@ -14,9 +14,8 @@ from contextlib import closing
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
-from tests.support import edit_master, run_triage
+from tests.support import edit_master, run_triage, solved_notebook
 
 # Of 10 points: all, the mean's public case and the variance, and the mean alone.
 ANSWERS = {

@@ -197,3 +197,11 @@ def test_a_package_that_the_grader_lacks_is_brought_to_staff(bench):
 
 def test_a_notebook_of_nothing_but_crashes_ends_and_keeps_its_definitions(bench):
     assert bench.judge("import os", *["os._exit(0)"] * 200, *answers()).earned == 6
+
+
+def test_plain_python_runs_as_the_main_module(bench):
+    own_class = (
+        "import pickle\nclass Point: pass\nassert __name__ == '__main__'\npickle.dumps(Point())"
+    )
+
+    assert problems(bench.judge(*answers(), own_class)) == []

@@ -5,10 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from autograder.jobs.grade import grade
-from tests.support import case, code, question, raw, write_course
+from tests.support import case, code, question, raw, solved_notebook, write_course
 
 SOURCE, INPUT, EXPECTED = "canary_source", "canary-input", "canary-expected"
 

@@ -8,9 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
-from tests.support import markdown, run_triage
+from tests.support import markdown, run_triage, solved_notebook
 
 ANSWERS = {
     "ann": "When an *extreme* value pulls $\\bar{x}$ away. Use the median.",

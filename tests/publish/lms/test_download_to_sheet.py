@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from autograder.authoring.variants import solved_notebook
 from autograder.config import load_config
 from tests.intake.samples import blackboard_receipt, gradescope_metadata, zipped
-from tests.support import run_triage
+from tests.support import run_triage, solved_notebook
 
 CANVAS_SHEET = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (8),Centre and spread (9)\n"
