@@ -88,6 +88,7 @@ def _single_commands(course: Path, otter: Path, size: int) -> None:
     rows = {
         "`triage --help`": lambda: run(TRIAGE, "--help")[0],
         "`triage check`": lambda: run(TRIAGE, "check", "mine.ipynb", cwd=handout, cores=1)[0],
+        "the Gradescope bundle": _gradescope(course, solved),
         "`otter run`": lambda: graders.otter_run(otter, archive, [solved]).seconds_each,
         "`triage build`": lambda: run(TRIAGE, "build", "--course", course)[0],
         "`otter assign`": _otter_assign(course, otter),
@@ -104,12 +105,31 @@ def _single_commands(course: Path, otter: Path, size: int) -> None:
     print(f"A notebook that answers nothing: {each * 1000:.1f} ms")
 
 
+def _gradescope(course: Path, notebook: Path):
+    """What `run_autograder` starts, on an unpacked bundle and outside any container."""
+    home = course.with_suffix(".gradescope")
+    shutil.unpack_archive(course / "dist/gradescope.zip", home / "source")
+    for name in ("submission", "results"):
+        (home / name).mkdir()
+    shutil.copy(notebook, home / "submission")
+    script = f"from autograder.jobs.gradescope import Path, grade; grade(Path({str(home)!r}))"
+
+    def timed() -> float:
+        seconds, _ = run(sys.executable, "-c", script, cores=1)
+        if "Not graded" in (home / "results/results.json").read_text("utf-8"):
+            raise SystemExit("The Gradescope bundle did not grade the notebook.")
+        return seconds
+
+    return timed
+
+
 def _otter_assign(course: Path, otter: Path):
     """As it comes, so it too runs the tests on the solution. It needs the generated files."""
     folder = shutil.copytree(course / "dist/solution", course.with_suffix(".assign"))
     shutil.rmtree(folder / "tests")
     master = json.loads((course / "solutions/triage.ipynb").read_bytes())
     header = yaml.safe_load("".join(master["cells"][0]["source"]))
+    header["generate"] = True  # it tests the solution through this zip
     header["files"].append("data")
     header["autograder_files"] += ["reference.py", "hidden/test.csv"]
     master["cells"][0]["source"] = "# ASSIGNMENT CONFIG\n" + yaml.safe_dump(header)

@@ -41,6 +41,11 @@ def repeats_a_mistake(question: Question, case: int, trace: Trace) -> bool:
     )
 
 
+def repeats_throughout(question: Question, traces: Sequence[Trace]) -> bool:
+    failed = [(case, trace) for case, trace in enumerate(traces) if trace.failed_at]
+    return all(repeats_a_mistake(question, case, trace) for case, trace in failed)
+
+
 def _comparable(
     expected: Trace, mistake: Trace, student: Trace
 ) -> Iterator[tuple[Output, Output, Output]]:

@@ -21,6 +21,7 @@ from autograder.judge.task import Task
 from autograder.judge.trial import Outcome, Trial
 from autograder.model.course import Question
 from autograder.model.result import CaseResult, CodeError, QuestionResult, Result, Verdict
+from autograder.model.trace import Trace
 from autograder.sandbox.faults import GraderError
 
 
@@ -34,6 +35,10 @@ class _Round:
     @property
     def passed(self) -> bool:
         return all(outcome.verdict is Verdict.PASSED for outcome in self.outcomes)
+
+    @property
+    def traces(self) -> list[Trace]:
+        return [outcome.trace for outcome in self.outcomes]
 
     @property
     def merit(self) -> tuple[Fraction, int]:
@@ -109,11 +114,13 @@ class Judge:
             question = own.question
             if own.passed or not (upstream := self._upstream(question)):
                 continue
+            tainted = any(earlier.name in lost for earlier in upstream)
+            if not tainted and diagnosis.repeats_throughout(question, own.traces):
+                continue  # a known mistake gives these very numbers with the reference upstream
             stop = self._plan.check(question) if own.at_check else self._plan.stop(question)
             names = tuple(function for earlier in upstream for function in earlier.functions)
             helped = _Round(question, self._again(question, stop, upstream), names, own.at_check)
             # On a tie, outputs free of an upstream error are the ones that can name a mistake.
-            tainted = any(earlier.name in lost for earlier in upstream)
             if helped.merit > own.merit or (helped.merit == own.merit and tainted):
                 best[name] = helped
 
@@ -175,7 +182,7 @@ class Judge:
         error = notes.error_behind(self._session, question, errors, own=True) or next(raised, None)
         if error and error.message.startswith("NameError") and not best.stood_in:
             error = notes.error_behind(self._session, question, errors, own=False) or error
-        traces = [outcome.trace for outcome in best.outcomes]
+        traces = best.traces
         if mistake := diagnosis.name_mistake(question, traces):
             return replace(result, error=error, mistake=mistake.name, hint=mistake.hint)
         hint = diagnosis.symptom(question, [case.verdict for case in cases], traces)

@@ -37,7 +37,7 @@ class _JudgeProcess:
     def __init__(self, opening: Opening) -> None:
         self._home = Path(tempfile.mkdtemp(prefix="triage-")).resolve()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.course = opening.course
+        self.course, self.core = opening.course, -1
         self._unsent = dump(replace(opening, home=str(self._home))) + b"\n"
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "autograder.judge.worker"],
@@ -168,7 +168,16 @@ class Pool:
                 raise JudgeFailed("It was stopped.")
             judge = _JudgeProcess(replace(self._opening, course=self._course))
             self._running.add(judge)
+            self._pin(judge)
         return judge
+
+    def _pin(self, judge: _JudgeProcess) -> None:
+        """A judge and its sandboxes take turns, which is quickest on a core that they share."""
+        if sys.platform == "linux" and self.jobs == usable_cores():
+            free = sorted(os.sched_getaffinity(0) - {other.core for other in self._running})
+            with suppress(OSError, ZeroDivisionError):
+                judge.core = free[os.getpid() % len(free)]
+                os.sched_setaffinity(judge.process.pid, {judge.core})
 
     def _stop(self, judge: _JudgeProcess) -> None:
         judge.close()

@@ -18,6 +18,8 @@ from autograder.sandbox.process import Budget, Parent, Process, Sandbox
 
 MAX_STOPPED = 20  # after this many statements have been stopped, only definitions run
 _HURRIED_SECONDS = 1
+_CHEAP_SECONDS = 0.05
+_SPOILT = -1  # the position of a notebook whose process has run cases
 _MAX_NOTEBOOK_RUNS = 8  # times the notebook's limit, over all replays
 
 
@@ -91,7 +93,9 @@ class Session:
             self._close()
         while (seat := self._seats.get(question.name)) is None or seat.process.stopped:
             stop = self._stops[question.name][1]
-            if not self._sandbox or self._sandbox.notebook.stopped or stop != self._position:
+            if question.name in self._sharing and self._shared and not self._shared.stopped:
+                self._seats[question.name] = Seat(self._shared, shared=True)
+            elif not self._sandbox or self._sandbox.notebook.stopped or stop != self._position:
                 self._run_notebook()
             else:
                 self._take_seat(question)
@@ -189,7 +193,9 @@ class Session:
             if question.name not in self._sharing:
                 self._seats[question.name] = Seat(self._sandbox.fork())
                 return True
-            if self._shared is None or self._shared.stopped:
+            if self._shared is None and self._is_cheap_to_replay():
+                self._shared, self._position = notebook, _SPOILT
+            else:
                 self._shared = self._sandbox.fork()
             self._seats[question.name] = Seat(self._shared, shared=True)
         except Stopped as why:
@@ -198,6 +204,11 @@ class Session:
                 self._blame_latest(why)
             return False
         return True
+
+    def _is_cheap_to_replay(self) -> bool:
+        """Then the notebook's own process can be the shared one, and most need no fork at all."""
+        everyone_shares = self._sharing == self._stops.keys()
+        return everyone_shares and not self.stopped and self._spent_in_all < _CHEAP_SECONDS
 
     def _blame_latest(self, why: Stopped) -> None:
         """The process died between statements, so of something that one of them set going."""

@@ -6,6 +6,7 @@ import functools
 import inspect
 import io
 import json
+import warnings
 from pathlib import Path
 
 QUESTIONS = json.loads(Path("cases.json").read_bytes())
@@ -24,7 +25,8 @@ def _passes(case, notebook):
         return not doctest.DocTestRunner().run(test, out=len).failed
     function = _function(case["source"], case["function"])
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
+        # nbgrader fails a whole test cell for a warning.
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             function(*map(notebook.get, inspect.signature(function).parameters))
     except Exception:
         return False
