@@ -15,7 +15,7 @@ from autograder.sandbox.faults import GraderError, Stopped, garbled
 from autograder.sandbox.process import Budget, Process, died
 from autograder.sandbox.scratch import Scratch, empty
 from autograder.sandbox.settings import Settings
-from autograder.sandbox.watch import TICK, OverDisk, Watch, resident_bytes
+from autograder.sandbox.watch import TICK, Spoilt, Watch, resident_bytes
 
 
 class ForkedProcess(Process):
@@ -59,7 +59,7 @@ class ForkedProcess(Process):
                 return moved
         except Stopped as why:
             self.stop(why)
-            if isinstance(why, OverDisk):
+            if isinstance(why, Spoilt):
                 self._sandbox.stop(why)
             raise
         raise self.stopped

@@ -6,6 +6,7 @@ It forks one sandbox at a time. If the judge dies, it ends that sandbox and remo
 import gc
 import os
 import resource
+import select
 import signal
 import socket
 import sys
@@ -20,6 +21,7 @@ from autograder.sandbox.scratch import remove
 from autograder.sandbox.settings import Settings
 
 _CONNECTION = 3
+_REAP_SECONDS = 0.02
 
 
 def main() -> None:
@@ -48,6 +50,8 @@ def main() -> None:
             os.close(descriptors[0])
             try:
                 control.sendall(pid.to_bytes(4))
+                while not select.select([control], [], [], _REAP_SECONDS)[0]:
+                    _reap_orphans(pid)
                 control.recv(1)
             finally:
                 _end(pid)
@@ -71,6 +75,14 @@ def _become_sandbox(guest: Guest, confinement: Confinement, link: int, scratch: 
         os.write(2, f"cannot confine: {error}\n".encode())
     finally:
         os._exit(1)
+
+
+def _reap_orphans(leader: int) -> None:
+    """Or they would count against the sandbox for ever. The leader holds the group's id."""
+    while dead := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        if dead.si_pid == leader:
+            return
+        os.waitpid(dead.si_pid, 0)
 
 
 def _end(pid: int) -> None:

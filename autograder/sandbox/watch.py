@@ -109,7 +109,7 @@ class Watch:
         with seeing_as(self._scratch.user):
             deleted = _deleted_bytes(members)
         if self._scratch.bytes_used() + deleted > limits.disk_mb * 2**20:
-            raise OverDisk(Verdict.OVER_LIMIT, f"wrote more than {limits.disk_mb} MB of files")
+            raise Spoilt(Verdict.OVER_LIMIT, f"wrote more than {limits.disk_mb} MB of files")
         strays = members.keys() - self._ours.keys()
         threads = sum(reading.threads - 1 for reading in members.values())
         memory = sum(
@@ -126,7 +126,7 @@ class Watch:
         budget.culls += 1
         self.cull()
         if not strays or budget.culls >= _MAX_CULLS:
-            raise Stopped(Verdict.OVER_LIMIT, reason)
+            raise (Spoilt if strays else Stopped)(Verdict.OVER_LIMIT, reason)
 
     def cull(self) -> None:
         """End each process that the student's code started. Stopped first, they cannot multiply."""
@@ -137,8 +137,8 @@ class Watch:
             os.killpg(self._group, signal.SIGCONT)
 
 
-class OverDisk(Stopped):
-    """Unlike other limits, this one stays broken until the whole sandbox is replaced."""
+class Spoilt(Stopped):
+    """Files or processes that would keep a limit broken until the whole sandbox is replaced."""
 
 
 def _is_runnable(member: tuple[int, _Reading]) -> bool:

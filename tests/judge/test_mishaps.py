@@ -205,3 +205,12 @@ def test_plain_python_runs_as_the_main_module(bench):
     )
 
     assert problems(bench.judge(*answers(), own_class)) == []
+
+
+def test_the_remains_of_a_fork_bomb_are_not_held_against_later_code(bench):
+    bomb = "if not os.fork():\n    [os.fork() for _ in range(7)]\n    time.sleep(9)"
+    slow = "for _ in range(5): time.sleep(0.05)"
+
+    result = bench.judge("import os, time", bomb, "time.sleep(0.3)", *[slow] * 3, *answers())
+
+    assert (result.earned, [e for e in problems(result) if e.cell > 3]) == (6, [])
