@@ -315,13 +315,22 @@ def rule(
         score, _ = otter.scores(name, as_before, assignment.grader).get(question, [-1, ""])
         if abs(float(ours) - score) < 0.006:
             return "meant: NumPy 2 scalars"
-    if name.endswith(".ipynb"):
-        going_on = statement_by_statement(assignment.submissions[name])
-        if "np.True_" in said or "np.float" in said:
-            going_on = with_first_cell(going_on, OLD_NUMPY_PRINTING, name)
-        score, said = otter.scores(name, going_on, assignment.grader).get(question, [-1, ""])
-        if abs(float(ours) - score) < 0.006:
-            return "meant: a cell goes on after an error"
+    submission = assignment.submissions[name]
+    if name.endswith(".py"):  # otter runs a script as one cell
+        cells = [
+            nbformat.v4.new_code_cell(ast.unparse(statement), id=f"cell-{number}")
+            for number, statement in enumerate(ast.parse(submission).body)
+        ]
+        name, submission = (
+            "script.ipynb",
+            json.dumps(nbformat.v4.new_notebook(cells=cells)).encode(),
+        )
+    going_on = statement_by_statement(submission)
+    if "np.True_" in said or "np.float" in said:
+        going_on = with_first_cell(going_on, OLD_NUMPY_PRINTING, name)
+    score, said = otter.scores(name, going_on, assignment.grader).get(question, [-1, ""])
+    if abs(float(ours) - score) < 0.006:
+        return "meant: a cell goes on after an error"
     return "UNEXPLAINED"
 
 
