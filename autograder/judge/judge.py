@@ -8,7 +8,7 @@ Text from a sandbox reaches the student only from the public cases of the first 
 sandbox has seen a hidden input or reference code. Later rounds give verdicts and nothing else.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -16,6 +16,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from autograder.judge import diagnosis, notes
+from autograder.judge.seating import Seating
 from autograder.judge.session import Session
 from autograder.judge.task import Task
 from autograder.judge.trial import Outcome, Trial
@@ -50,7 +51,8 @@ class _Round:
 class Judge:
     def __init__(self, session: Session, task: Task, staff: dict[str, Path]) -> None:
         self._session, self._task, self._staff = session, task, staff
-        self._plan = session.plan
+        self._plan, self._seating = session.plan, Seating(session)
+        self._trial = partial(Trial, self._seating, staff=staff, traced=task.traced)
         self._questions = [
             question
             for question in session.course.questions
@@ -58,23 +60,22 @@ class Judge:
         ]
 
     def result(self) -> Result:
-        session = self._session
-        session.expect([(q, self._plan.stop(q)) for q in self._questions if q.cases])
-        if len(self._questions) > 1 and not (self._task.traced or self._plan.assigns_globals):
-            session.share([q for q in self._questions if q.sealed and not q.at_check])
-        trials = {question.name: self._trial(question) for question in self._questions}
+        session, seating, alone = self._session, self._seating, len(self._questions) == 1
+        seating.expect([(q, self._plan.stop(q)) for q in self._questions if q.cases], last=alone)
+        if not (alone or self._task.traced or self._plan.assigns_globals):
+            seating.share([q for q in self._questions if q.sealed and not q.at_check])
+        trials: dict[str, Trial] = {}
         for question in self._questions:
-            trials[question.name].will_be_judged_again = partial(
-                self._follows_a_failure, question, trials
-            )
+            upstream = [trials[q.name] for q in self._upstream(question) if q.name in trials]
+            trials[question.name] = self._trial(question, upstream=upstream)
         found = {q.name: _run(trials[q.name], q, hidden=False) for q in self._questions}
         if asked := [question for question in self._questions if question.cases]:
-            session.seat(asked[-1])  # with no public case, the notebook has not run yet
+            seating.seat(asked[-1])  # with no public case, the notebook has not run yet
         errors = notes.run_errors(session)
         run_notes = notes.run_notes(session, errors)
         for question in sorted(asked, key=lambda question: not question.sealed):
             found[question.name] |= _run(trials[question.name], question, hidden=True)
-            session.finish(question)
+            seating.finish(question)
         first = {q.name: _Round(q, _in_order(found[q.name])) for q in self._questions}
         best = dict(first)
         self._try_check_cells(best)
@@ -86,23 +87,18 @@ class Judge:
             staff_needs=self._needs(best.values(), errors),
         )
 
-    def _trial(self, question: Question) -> Trial:
-        return Trial(self._session, question, self._staff, self._task.traced)
-
-    def _follows_a_failure(self, question: Question, trials: dict[str, Trial]) -> bool:
-        return any(trials[q.name].failed for q in self._upstream(question) if q.name in trials)
-
-    def _again(self, question: Question, stop: int, stand_ins: list[Question]) -> list[Outcome]:
-        self._session.expect([(question, stop)])
-        trial = self._trial(question)
-        trial.stand_ins = stand_ins
+    def _again(
+        self, question: Question, stop: int, stand_ins: Sequence[Question] = (), last: bool = False
+    ) -> list[Outcome]:
+        self._seating.expect([(question, stop)], last=last)
+        trial = self._trial(question, stand_ins=stand_ins)
         return _in_order(_run(trial, question, hidden=False) | _run(trial, question, hidden=True))
 
     def _try_check_cells(self, best: dict[str, _Round]) -> None:
         for name, last in best.items():
             question = last.question
             if not (last.passed or question.at_check) and self._plan.changes_after_check(question):
-                outcomes = self._again(question, self._plan.check(question), [])
+                outcomes = self._again(question, self._plan.check(question))
                 earlier = _Round(question, outcomes, at_check=True)
                 if earlier.merit > last.merit:
                     best[name] = earlier
@@ -110,19 +106,22 @@ class Judge:
     def _try_stand_ins(self, best: dict[str, _Round]) -> None:
         """In notebook order, so that no fork holds the answer to a question still to be judged."""
         lost = {name for name, own in best.items() if not own.passed}
-        for name, own in best.items():
-            question = own.question
-            if own.passed or not (upstream := self._upstream(question)):
-                continue
+        retries = []
+        for own in (best[name] for name in best if name in lost):
+            upstream = self._upstream(own.question)
             tainted = any(earlier.name in lost for earlier in upstream)
-            if not tainted and diagnosis.repeats_throughout(question, own.traces):
-                continue  # a known mistake gives these very numbers with the reference upstream
+            # Otherwise a known mistake gives these very numbers with the reference upstream.
+            if tainted or (upstream and not diagnosis.repeats_throughout(own.question, own.traces)):
+                retries.append((own, upstream, tainted))
+        for own, upstream, tainted in retries:
+            question = own.question
             stop = self._plan.check(question) if own.at_check else self._plan.stop(question)
+            outcomes = self._again(question, stop, upstream, last=own is retries[-1][0])
             names = tuple(function for earlier in upstream for function in earlier.functions)
-            helped = _Round(question, self._again(question, stop, upstream), names, own.at_check)
+            helped = _Round(question, outcomes, names, own.at_check)
             # On a tie, outputs free of an upstream error are the ones that can name a mistake.
             if helped.merit > own.merit or (helped.merit == own.merit and tainted):
-                best[name] = helped
+                best[question.name] = helped
 
     def _upstream(self, question: Question) -> list[Question]:
         """Even those that passed: two right functions can disagree on a shape between them."""

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judge.session import printable
 from autograder.model.trace import Output
+from autograder.sandbox.faults import printable
 from autograder.sandbox.peer import Call
 
 NOTHING = "nothing"

@@ -43,6 +43,12 @@ class Plan:
     def used_by(self, names: Iterable[str]) -> set[str]:
         return used_by([step.statement for step in self.steps], names)
 
+    def is_stateless(self, question: Question) -> bool:
+        """Whether nothing that another question does can reach the answer, as with a stub."""
+        names = {*question.reads, ANYTHING} - question.libraries.keys()
+        statements = (step.statement for step in self.steps)
+        return all(each.is_stateless for each in statements if names & (each.binds | each.alters))
+
     def is_reference(self, question: Question) -> bool:
         """Whether the answer, and all that it uses, is written just as the reference is."""
         used = self.used_by(question.functions)

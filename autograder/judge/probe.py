@@ -46,9 +46,8 @@ def probe(parent: Parent, private: Iterable[Path]) -> list[str]:
     sandbox = parent.start({})
     try:
         sandbox.notebook.budget = Budget(60)
-        for statement in parse_cell(given + _PROBE):
-            if sandbox.notebook.ask("run", statement.code):
-                return [CANNOT_RUN]
+        if any(sandbox.notebook.run([[each.code] for each in parse_cell(given + _PROBE)])):
+            return [CANNOT_RUN]
         found: list[str] = sandbox.notebook.ask("fetch", ["found"], False)["found"]
         return [ascii(finding)[1:-1] for finding in found]
     finally:

@@ -44,6 +44,7 @@ class Statement:
     imports: frozenset[str] = frozenset()
     is_import: bool = False
     is_definition: bool = False  # it does no work: a def, a class, an import or a constant
+    is_stateless: bool = False  # a function whose result depends on its arguments alone
     check: str = ""  # the question, when this is otter's check
     error: str = ""
 
@@ -164,9 +165,17 @@ def _describe(node: ast.stmt, lines: list[str], file: str, flags: int, alone: bo
         frozenset(reads | reads_now),
         frozenset(imports),
         is_import,
-        is_import or is_constant or isinstance(node, _DEFINITIONS),
+        is_import or is_constant or isinstance(node, (*_DEFINITIONS, ast.Pass)),
+        not (reads or reads_now or imports) and _has_constant_defaults(node),
         _checked_question(node),
     )
+
+
+def _has_constant_defaults(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    return all(isinstance(default, ast.Constant) for default in defaults)
 
 
 def _names(source: str) -> tuple[set[str], set[str], set[str], set[str]]:

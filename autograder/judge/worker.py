@@ -14,13 +14,14 @@ from importlib import metadata, util
 from pathlib import Path
 
 from autograder.judge.alarm import alarm
+from autograder.judge.checking import BrokenTest
 from autograder.judge.judge import Judge
 from autograder.judge.messages import Opening, Reply, Request
 from autograder.judge.plan import Planner
 from autograder.judge.probe import probe
+from autograder.judge.seating import Seating
 from autograder.judge.session import Session, TooLong
 from autograder.judge.task import Task
-from autograder.judge.trial import BrokenTest
 from autograder.judge.workshop import Workshop
 from autograder.model.course import Course
 from autograder.model.result import Result
@@ -84,9 +85,10 @@ class Worker:
     def _survey(self, work: Work) -> dict[str, dict[str, tuple[str, str]]]:
         kinds = {}
         with self._session(work) as session:
-            session.expect([(q, session.plan.check(q)) for q in self._course.questions])
+            seating = Seating(session)
+            seating.expect([(q, session.plan.check(q)) for q in self._course.questions])
             for question in self._course.questions:
-                process = session.seat(question).process
+                process = seating.seat(question).process
                 process.budget = Budget(60)
                 kinds[question.name] = process.ask("kinds", [*question.reads])
         return kinds

@@ -76,5 +76,10 @@ def remote_fault(error: BaseException) -> Fault | None:
     return fault
 
 
+def printable(text: str) -> str:
+    """A sandbox can send lone surrogates, which no file can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def garbled() -> Stopped:
     return Stopped(Verdict.CRASHED, "broke the connection to the grader")

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.model.storage import dump
 from autograder.sandbox.faults import GraderError, Stopped, garbled
 from autograder.sandbox.process import Budget, Process, died
-from autograder.sandbox.scratch import Scratch, empty
+from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.settings import Settings
 from autograder.sandbox.watch import TICK, Spoilt, Watch, resident_bytes
 
@@ -129,7 +129,7 @@ class WarmParent:
     def start(self, helpers: Mapping[str, bytes]) -> ForkedSandbox:
         if not self._warm:
             self._hear(1)
-            empty(self.scratch.folder)  # of whatever the imports left in their home
+            self.scratch.clear()  # of whatever the imports left in their home
             self._warm = True
         self.scratch.fill(helpers)
         ours, theirs = socket.socketpair()
@@ -140,7 +140,7 @@ class WarmParent:
     def reap(self) -> None:
         self._control.sendall(b".")
         self._hear(1)
-        empty(self.scratch.folder)
+        self.scratch.clear()
 
     def _hear(self, size: int) -> bytes:
         data = self._control.recv(size, socket.MSG_WAITALL)

@@ -58,40 +58,36 @@ class Guest:
         vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
 
     def serve(self, link: Link) -> NoReturn:
-        self._peer, self._pid = Peer(link), os.getpid()
+        self._peer = Peer(link)
         try:
             while True:
                 command, *arguments = self._peer.receive()
                 if command == "call":
                     self._peer.serve(*arguments)
                 else:
-                    answer = getattr(self, command)(*arguments)
-                    self._end_if_forked()
-                    self._peer.answer(answer)
-                self._end_if_forked()
+                    self._peer.answer(getattr(self, command)(*arguments))
         finally:
             os._exit(1)
-
-    def _end_if_forked(self) -> None:
-        """A notebook that calls os.fork must not leave two processes answering."""
-        if os.getpid() != self._pid:
-            os._exit(0)
 
     def begin(self, graded: list[str]) -> None:
         self._graded = graded
         sys.path.insert(0, os.getcwd())
         random.seed(0)  # a fork reseeds it
 
-    def cell(self, file: str, text: str, seed: int | None, seed_variable: str) -> None:
+    def _cell(self, file: str, text: str, seed: int | None, seed_variable: str) -> None:
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         if seed_variable:
             self.namespace[seed_variable] = seed
         elif seed is not None:
             _seed(seed)
 
-    def run(self, compiled: bytes, new_cell: list[Any] | None = None) -> list[Any] | None:
-        if new_cell:
-            self.cell(*new_cell)
+    def run(self, statements: Any) -> list[list[Any] | None]:
+        """Each is compiled code and then, if it opens a cell, that cell. Returns their faults."""
+        return [self._run(*statement) for statement in marshal.loads(statements)]
+
+    def _run(self, compiled: bytes, *cell: Any) -> list[Any] | None:
+        if cell:
+            self._cell(*cell)
         code = marshal.loads(compiled)
         try:
             outcome = eval(code, self.namespace)

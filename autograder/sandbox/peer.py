@@ -1,6 +1,7 @@
 """One end of a conversation. Both sides use it, since a function can cross either way."""
 
 import io
+import os
 import struct
 import sys
 from collections import deque
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from autograder.model.result import Verdict
-from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
+from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable
 from autograder.sandbox.wire import Decoder, Encoder, WireError, check_sizes
 
 MAX_PRINTED = 64 * 1024
@@ -65,7 +66,7 @@ class StandIn:
 
 class Peer:
     def __init__(self, link: Link) -> None:
-        self.link = link
+        self.link, self._pid = link, os.getpid()
         self.on_call: Callable[[Call], None] = lambda call: None
         self.inexact: set[str] = set()  # types that did not cross whole, in either direction
         self._lent: dict[int, Callable[..., Any]] = {}
@@ -87,6 +88,8 @@ class Peer:
         raise WireError("bad function")
 
     def send(self, *message: Any) -> None:
+        if os.getpid() != self._pid:  # code that calls os.fork must not leave two processes talking
+            os._exit(0)
         encoder = Encoder(self)
         structure, arrays = encoder.encode([[*message], encoder.inexact])
         self.inexact.update(encoder.inexact)
@@ -135,7 +138,7 @@ class Peer:
             case _:
                 raise garbled()
         if printed:
-            sys.stdout.write(printed.encode(errors="replace").decode())
+            sys.stdout.write(printable(printed))
         if isinstance(changed, list):
             self._copy_changes(_containers(args, kwargs), changed)
         self.on_call(Call(function.__name__, args, kwargs, value, fault, changed is not None))

@@ -1,12 +1,15 @@
 """The judge's handles on a sandbox, whichever way it was started."""
 
+import marshal
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from autograder.model.result import Verdict
-from autograder.sandbox.faults import Stopped, garbled
+from autograder.sandbox.faults import Fault, Stopped, garbled
 from autograder.sandbox.peer import Peer
 from autograder.sandbox.scratch import Scratch
 
@@ -37,6 +40,13 @@ class Process(ABC):
         """Run the Guest method of that name."""
         self.peer.send(command, *arguments)
         return self.answer()
+
+    def run(self, statements: list[list[Any]]) -> list[Fault | None]:
+        """As an array, since a notebook's code may be larger than any other value can be."""
+        raised = self.ask("run", np.frombuffer(marshal.dumps(statements), np.uint8))
+        if not isinstance(raised, list) or len(raised) != len(statements):
+            raise garbled()
+        return [None if fault is None else Fault.read(fault) for fault in raised]
 
     def answer(self) -> Any:
         match self.peer.reply():

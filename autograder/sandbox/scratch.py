@@ -17,18 +17,34 @@ class Scratch:
     def __init__(self, folder: Path, public: Path, files: Iterable[str], user: int | None) -> None:
         self.folder, self._public, self.user = folder, public, user
         self._given = {name: _content(public / name) for name in files}
+        self._laid_out: list[tuple[str, tuple[int, ...], object]] = []
         folder.mkdir(mode=0o700)
         self._own(str(folder))
 
     def fill(self, helpers: Mapping[str, bytes]) -> None:
         """As in otter, the course's file wins over a submitted one of the same name."""
-        for name, content in self._given.items():
-            self.add(name, content)
+        if not self._laid_out:
+            for name, content in self._given.items():
+                self._add(name, content)
+            paths = map(str, [self.folder, *sorted(self.folder.rglob("*"))])
+            self._laid_out = [(path, _status(path), _contents(path)) for path in paths]
         for name, content in helpers.items():
             with suppress(FileExistsError, NotADirectoryError, ValueError):
-                self.add(name, content)
+                self._add(name, content)
 
-    def add(self, name: str, content: bytes | None) -> None:
+    def clear(self) -> None:
+        """When no sandbox is left. The course's files stay only if nothing at all was touched."""
+        with suppress(OSError):
+            # Folders come before what is in them, so no link that a sandbox made is followed.
+            if self._laid_out and all(
+                _status(path) == status and _contents(path) == contents
+                for path, status, contents in self._laid_out
+            ):
+                return
+        self._laid_out = []
+        empty(self.folder)
+
+    def _add(self, name: str, content: bytes | None) -> None:
         """Only before a sandbox starts: afterwards any part of a path could be its link."""
         parts = PurePosixPath(name).parts
         if not parts or parts[0].startswith("/") or ".." in parts:
@@ -77,6 +93,22 @@ class Scratch:
 
 def _content(path: Path) -> bytes | None:
     return path.read_bytes() if os.name == "nt" or path.stat().st_size <= COPIED_BYTES else None
+
+
+def _status(path: str) -> tuple[int, ...]:
+    status = os.lstat(path)
+    return status.st_mode, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _contents(path: str) -> object:
+    """Times alone would miss a change within one tick of the clock, or through a memory map."""
+    mode = os.lstat(path).st_mode
+    if stat.S_ISDIR(mode):
+        return set(os.listdir(path))
+    if stat.S_ISLNK(mode):
+        return os.readlink(path)
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 def empty(folder: Path) -> None:

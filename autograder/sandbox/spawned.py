@@ -15,7 +15,7 @@ from typing import IO, Any
 from autograder.model.storage import dump, load
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.process import Budget, Process, died
-from autograder.sandbox.scratch import Scratch, empty
+from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.settings import Settings
 
 _LENIENCE = 3  # only the wall clock is portable, and it runs on while the machine is busy
@@ -106,7 +106,7 @@ class SpawnedSandbox:
     def close(self) -> None:
         for process in self._processes:
             process.stop(died())
-        empty(self._scratch.folder)
+        self._scratch.clear()
 
 
 class ColdParent:

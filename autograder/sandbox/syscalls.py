@@ -4,6 +4,7 @@ import errno
 import os
 import socket
 import tempfile
+from contextlib import suppress
 
 import pyseccomp as seccomp
 
@@ -43,6 +44,8 @@ _CLONE_PARENT, _CLONE_NAMESPACES = 0x8000, 0x7E020000
 def compile_filter() -> bytes:
     """The filter as a BPF program, made once so that each sandbox has only to load it."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+    with suppress(OSError):  # from libseccomp 2.5: a search tree, which the kernel loads sooner
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(action: int, name: str, *conditions: seccomp.Arg) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Arm lacks the older ones

@@ -150,6 +150,27 @@ def test_one_student_leaves_nothing_for_the_next(bench):
     assert attempt(bench, after) == ""
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "open('data/small.txt', 'w').write('GIVEN')",
+        "f = open('data/small.txt', 'r+b'); __import__('mmap').mmap(f.fileno(), 0)[:] = b'GIVEN'",
+        "open('data/more.txt', 'w')",
+        "os.rename('data', 'moved'); os.symlink('moved', 'data')",
+        "os.remove('large.txt'); os.symlink('data/small.txt', 'large.txt')",
+        "os.remove('data/small.txt'); os.mkdir('data/small.txt')",
+    ],
+)
+def test_no_change_to_a_course_file_is_too_slight_to_be_undone(bench, change):
+    assert attempt(bench, change) == ""
+
+    after = """
+        assert sorted(os.listdir() + os.listdir('data')) == ['data', 'large.txt', 'small.txt']
+        assert open('data/small.txt').read() + open('large.txt').read(1) == 'givenx'
+    """
+    assert attempt(bench, after) == ""
+
+
 def test_no_socket_reaches_a_listener(bench, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
         unix.bind(f"\0triage-test-{os.getpid()}")

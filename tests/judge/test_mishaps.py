@@ -214,3 +214,37 @@ def test_the_remains_of_a_fork_bomb_are_not_held_against_later_code(bench):
     result = bench.judge("import os, time", bomb, "time.sleep(0.3)", *[slow] * 3, *answers())
 
     assert (result.earned, [e for e in problems(result) if e.cell > 3]) == (6, [])
+
+
+def test_a_function_that_forks_answers_once(bench):
+    forking = "def double(x):\n    os.fork()\n    return 2 * x"
+
+    assert bench.judge("import os", *answers(double=forking)).earned == 6
+
+
+def test_a_definition_that_hangs_takes_none_of_its_neighbours_with_it(bench):
+    hangs = "def unused(x=sum(range(10**12))): pass"
+
+    result = bench.judge(*answers(double=f"import os\n{hangs}\n{DOUBLE}"))
+
+    assert (result.earned, [error.line for error in problems(result)]) == (6, [2])
+
+
+def test_definitions_that_are_slow_only_together_all_run(bench):
+    slow = [f"def unused_{n}(x=time.sleep(0.15)): pass" for n in range(5)]
+
+    result = bench.judge("import time", *slow, *answers())
+
+    assert (result.earned, problems(result)) == (6, [])
+
+
+def test_a_function_that_reads_no_name_is_still_spared_what_its_default_remembers(bench):
+    tires = "def double(x, calls=[]):\n    calls += [x]\n    return 0 if calls[3:] else 2 * x"
+
+    assert bench.judge(*answers(double=tires)).question("double").passed
+
+
+def test_a_cell_of_pasted_data_is_run_however_large_a_notebook_may_be(bench):
+    pasted = f"factor = len('{'x' * 4_500_000}') // 2_250_000\ndef double(x): return factor * x"
+
+    assert bench.judge(*answers(double=pasted)).earned == 6

@@ -1,0 +1,128 @@
+"""Running one case's code, in the judge or in the sandbox, and saying how it failed."""
+
+import random
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.judge import doctests
+from autograder.model.course import Case
+from autograder.model.result import Verdict
+from autograder.sandbox.cases import TEST_FILE, last_line, run_case, run_example
+from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable, remote_fault
+from autograder.sandbox.process import Process
+from autograder.sandbox.wire import ArrayLike
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    verdict: Verdict
+    place: str
+    message: str = ""
+    fault: Fault | None = None
+    example: tuple[str, str, str] | None = None  # a doctest's source, output and expected output
+
+
+def check_sealed(case: Case, values: dict[str, Any]) -> Failure | None:
+    _seed_judge(case.source)
+    if case.function:
+        return _sealed_function(case, values)
+    return _compare(case, _sealed_examples(case, {"isinstance": _is_instance, **values}))
+
+
+def check_unsealed(case: Case, process: Process) -> Failure | None:
+    if not case.function:
+        sources = [example.source for example in doctests.examples(case.source)]
+        return _compare(case, _read_examples(process.ask("examples", sources), sources))
+    raised = process.ask("case", case.source, case.function)
+    return None if raised is None else _failure_of(Fault.read(raised), "the test")
+
+
+def _seed_judge(source: str) -> None:
+    """A test's own random inputs must be the same for every student."""
+    if "random" in source:
+        random.seed(0)
+        np.random.seed(0)
+
+
+def _sealed_function(case: Case, values: dict[str, Any]) -> Failure | None:
+    try:
+        run_case(case.source, case.function, values)
+    except (Stopped, GraderError, SystemExit):
+        raise
+    except BaseException as error:  # pytest.fail and pytest.raises raise outside Exception
+        _refuse_our_own(error)
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = [str(line) for frame, line in frames if frame.f_code.co_filename == TEST_FILE]
+        place = f"line {' '.join(lines)}"
+        if fault := remote_fault(error):
+            return _failure_of(fault, place)
+        if isinstance(error, AssertionError) or not isinstance(error, Exception):
+            return Failure(Verdict.WRONG, place, str(error).strip())
+        return Failure(
+            Verdict.WRONG, place, f"The test could not use your result: {Fault.of(error)}"
+        )
+    return None
+
+
+def _refuse_our_own(error: BaseException) -> None:
+    """A missing module or file in the judge is nothing that a student did."""
+    if isinstance(error, ImportError | OSError) and not remote_fault(error):
+        raise BrokenTest(f"A test failed for a reason of its own: {Fault.of(error)}")
+
+
+class BrokenTest(GraderError):
+    """It would fail again in the same way, so it is not retried."""
+
+
+def _failure_of(fault: Fault, place: str) -> Failure:
+    if fault.builtin == "AssertionError" and not fault.file:
+        return Failure(Verdict.WRONG, place, fault.message)
+    verdict = Verdict.OVER_LIMIT if fault.builtin == "MemoryError" else Verdict.RAISED
+    return Failure(verdict, place, fault=fault)
+
+
+_Ran = tuple[str, str | None, Fault | None]  # printed, the exception's last line, its fault
+
+
+def _is_instance(value: object, kinds: Any) -> bool:
+    """A Series crosses as its values, but a case that asks for an array must not accept it."""
+    return isinstance(object() if isinstance(value, ArrayLike) else value, kinds)
+
+
+def _sealed_examples(case: Case, namespace: dict[str, Any]) -> Iterable[_Ran]:
+    for example in doctests.examples(case.source):
+        printed, error = run_example(example.source, namespace)
+        if error is None:
+            yield printed, None, None
+        else:
+            if example.exc_msg is None:
+                _refuse_our_own(error)
+            yield printed, last_line(error), remote_fault(error) or Fault.of(error)
+
+
+def _read_examples(answer: Any, sources: list[str]) -> Iterable[_Ran]:
+    if not isinstance(answer, list) or len(answer) != len(sources):
+        raise garbled()
+    for ran in answer:
+        match ran:
+            case [str(printed), None, None]:
+                yield printed, None, None
+            case [str(printed), str(line), fault]:
+                yield printed, line, Fault.read(fault)
+            case _:
+                raise garbled()
+
+
+def _compare(case: Case, results: Iterable[_Ran]) -> Failure | None:
+    pairs = [*zip(doctests.examples(case.source), results, strict=True)]
+    for number, (example, (printed, raised, fault)) in enumerate(pairs, start=1):
+        if not doctests.satisfies(example, printed, raised):
+            got = "" if fault else printable(printed[:2000]).strip()
+            verdict = _failure_of(fault, "").verdict if fault else Verdict.WRONG
+            shown = example.source.strip(), got, example.want.strip()
+            return Failure(verdict, f"example {number}", fault=fault, example=shown)
+    return None
