@@ -1,7 +1,6 @@
 """The notebook as a student who got everything right would save it."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field
 
 from autograder.authoring.files import Files, Notebook, notebook_bytes
@@ -20,8 +19,8 @@ class Solved:
         return "\n\n".join(cells[index]["source"] for index in self.answers.get(question, ()))
 
     def answered(self, answers: Mapping[str, str]) -> Notebook:
-        """A copy with these questions answered another way."""
-        notebook = deepcopy(self.notebook)
+        """A copy, down to its cells, with these questions answered another way."""
+        notebook = {**self.notebook, "cells": [dict(cell) for cell in self.notebook["cells"]]}
         for question, text in answers.items():
             for index in self.answers[question]:
                 last = index == self.answers[question][-1]

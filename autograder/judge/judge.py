@@ -22,6 +22,7 @@ from autograder.judge.task import Task
 from autograder.judge.trial import Outcome, Trial
 from autograder.model.course import Question
 from autograder.model.result import CaseResult, CodeError, QuestionResult, Result, Verdict
+from autograder.model.storage import total
 from autograder.model.trace import Trace
 from autograder.sandbox.faults import GraderError
 
@@ -45,7 +46,7 @@ class _Round:
     def merit(self) -> tuple[Fraction, int]:
         cases = zip(self.question.cases, self.outcomes, strict=True)
         won = [case.worth for case, outcome in cases if outcome.verdict is Verdict.PASSED]
-        return sum(won, Fraction(0)), len(won)
+        return total(won), len(won)
 
 
 class Judge:
@@ -125,6 +126,8 @@ class Judge:
 
     def _upstream(self, question: Question) -> list[Question]:
         """Even those that passed: two right functions can disagree on a shape between them."""
+        if not question.functions:
+            return []
         used = self._plan.used_by(question.functions)
         if not question.sealed:  # its cases would test our function in place of the student's
             used -= set(question.reads)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from autograder.judge.skipping import skip
 from autograder.judge.statements import ANYTHING, Statement, needed, parse_cell, used_by
@@ -67,9 +68,10 @@ class Plan:
         )
 
 
-def _key(cell: Cell) -> str:
+@lru_cache(maxsize=256)
+def _key(source: str) -> str:
     """Editors add and strip white space at the ends of lines."""
-    return "\n".join(line.rstrip() for line in cell.source.strip().splitlines())
+    return "\n".join(line.rstrip() for line in source.strip().splitlines())
 
 
 class Planner:
@@ -84,7 +86,7 @@ class Planner:
         self._functions = {name for question in course.questions for name in question.functions}
         self._only_functions = all(q.sealed and not q.at_check for q in course.questions)
         self._tested = {name for question in course.questions for name in question.reads}
-        self._demonstrations = {_key(e.cell) for e in code if e.role is Role.DEMONSTRATION}
+        self._demonstrations = {_key(e.cell.source) for e in code if e.role is Role.DEMONSTRATION}
         self._stubs = {s.source for s in by_role[Role.ANSWER] if s.binds & self._functions}
         self._given = [
             Step(statement, None, each.cell.source)
@@ -155,7 +157,7 @@ class Planner:
             )
 
     def _is_optional(self, cell: Cell, statements: list[Statement]) -> bool:
-        if _key(cell) in self._demonstrations:
+        if _key(cell.source) in self._demonstrations:
             return True
         # Tags get copied along with cells, so one must not hide an answer.
         return cell.ignored and not any(s.binds & self._functions for s in statements)

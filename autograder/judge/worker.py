@@ -78,7 +78,7 @@ class Worker:
             return Result(staff_failure="The notebook takes too long to grade within the limits.")
         except BrokenTest as error:
             return Result(staff_failure=str(error))
-        if result.questions_losing_points and not self._workshop.scratch.has_room():
+        if not self._workshop.scratch.has_room() and result.questions_losing_points:
             raise GraderError("The grader's temporary folder is full.")
         return result
 

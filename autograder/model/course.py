@@ -5,7 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
 
-from autograder.model.storage import load
+from autograder.model.storage import load, total
 from autograder.model.submission import Cell
 from autograder.model.trace import Trace
 
@@ -62,7 +62,7 @@ class Question:
 
     @property
     def points(self) -> Fraction:
-        return sum((case.worth for case in self.cases), Fraction(0))
+        return total(case.worth for case in self.cases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +115,7 @@ class Course:
 
     @property
     def autograded_points(self) -> Fraction:
-        return sum((question.points for question in self.questions), Fraction(0))
+        return total(question.points for question in self.questions)
 
     @property
     def points(self) -> Fraction:

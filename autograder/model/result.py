@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 
+from autograder.model.storage import total
 from autograder.model.trace import Trace
 
 
@@ -75,13 +76,13 @@ class QuestionResult:
 
     @property
     def points(self) -> Fraction:
-        return sum((case.worth for case in self.cases), Fraction(0))
+        return total(case.worth for case in self.cases)
 
     @property
     def earned(self) -> Fraction:
         if self.all_or_nothing and not self.passed:
             return Fraction(0)
-        return sum((case.earned for case in self.cases), Fraction(0))
+        return total(case.worth for case in self.cases if case.passed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +106,7 @@ class Result:
     def earned(self) -> Fraction | None:
         if self.staff_failure:
             return None
-        return sum((question.earned for question in self.questions), Fraction(0))
+        return total(question.earned for question in self.questions)
 
     @property
     def questions_losing_points(self) -> set[str]:

@@ -1,8 +1,9 @@
 """Model values as JSON: on disk, in the gradebook and between trusted processes."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -15,7 +16,12 @@ _ENCODER = msgspec.json.Encoder(enc_hook=str)
 
 @cache
 def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(kind, dec_hook=lambda wanted, text: wanted(text))
+    return msgspec.json.Decoder(kind, dec_hook=_from_text)
+
+
+@lru_cache(maxsize=1024)
+def _from_text(kind: Any, text: str) -> Any:
+    return kind(text)
 
 
 def dump(value: object) -> bytes:
@@ -30,6 +36,13 @@ def load(data: bytes | str, kind: type[T]) -> T:
 def as_points(number: float | str) -> Fraction:
     """Exact points from a float or a decimal, so that three thirds make one."""
     return Fraction(number).limit_denominator(1_000_000)
+
+
+def total(points: Iterable[Fraction]) -> Fraction:
+    """Several times as fast as `sum`, which reduces the fraction at every step."""
+    ratios = [*map(Fraction.as_integer_ratio, points)]
+    common = math.lcm(*[bottom for _, bottom in ratios])
+    return Fraction(sum([top * common // bottom for top, bottom in ratios]), common)
 
 
 def show_points(points: Fraction | None) -> str:
