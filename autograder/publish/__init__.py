@@ -1,6 +1,5 @@
 """What people read: the grades, each student's feedback and the class report."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +13,9 @@ REPORT = "report.html"
 FEEDBACK = "feedback"
 
 
-def publish(
-    book: "Gradebook", course: Course, out: Path, only: Collection[str] | None = None
-) -> None:
-    """Write the grades, every page and the report. With `only`: the grades and those pages."""
+def publish(book: "Gradebook", course: Course, out: Path) -> None:
+    """Write the grades, every page and the report."""
     # Imported here because `triage check` needs this room's text, and none of its pages.
     from autograder.publish.results import write_results
 
-    write_results(book, course, out, only)
+    write_results(book, course, out)

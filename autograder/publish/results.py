@@ -1,7 +1,6 @@
 """The results folder, made in one pass over the gradebook."""
 
 import csv
-from collections.abc import Collection
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,13 +15,13 @@ from autograder.publish.report import report_page
 from autograder.publish.tally import Tally
 
 
-def write_results(book: Gradebook, course: Course, out: Path, only: Collection[str] | None) -> None:
+def write_results(book: Gradebook, course: Course, out: Path) -> None:
     # In turns, or a pass that began before a change could finish after the one that shows it.
     with FileLock(out / ".publishing"):
-        _write(book, course, out, only)
+        _write(book, course, out)
 
 
-def _write(book: Gradebook, course: Course, out: Path, only: Collection[str] | None) -> None:
+def _write(book: Gradebook, course: Course, out: Path) -> None:
     folder = out / FEEDBACK
     folder.mkdir(parents=True, exist_ok=True)
     names = PageNames()
@@ -33,11 +32,8 @@ def _write(book: Gradebook, course: Course, out: Path, only: Collection[str] | N
         for standing in book.standings():
             sheet.writerow(grades.row(standing, course))
             name = names.claim(standing.student.key)
-            if only is None or standing.student.key in only:
-                write_page(folder / name, feedback_page(standing, course))
-            if only is None:
-                tally.add(standing, name)
-    if only is None:
-        remove_stale_pages(folder, names)
-        with replacing(out / REPORT) as file:
-            file.writelines(report_page(tally, book, course))
+            write_page(folder / name, feedback_page(standing, course))
+            tally.add(standing, name)
+    remove_stale_pages(folder, names)
+    with replacing(out / REPORT) as file:
+        file.writelines(report_page(tally, book, course))

@@ -103,20 +103,6 @@ def test_only_changed_pages_are_written_again(book, tmp_path):
     assert kept == ["same"]
 
 
-def test_publishing_one_student_leaves_the_rest_alone(book, tmp_path):
-    for key in "ab":
-        hand_in(book, key, result())
-    publish(book, COURSE, tmp_path)
-    before = published(tmp_path)
-    for key in "ab":
-        book.override(key, "why", Fraction(6), "Marked on paper.", "ta")
-
-    publish(book, COURSE, tmp_path, only={"a"})
-
-    after = published(tmp_path)
-    assert {name for name in before if before[name] != after[name]} == {"a.html", "grades.csv"}
-
-
 def test_stale_pages_go_and_other_peoples_files_stay(book, tmp_path):
     hand_in(book, "kept", result())
     publish(book, COURSE, tmp_path)
