@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.grade import progress_bar, resumable, say
+from autograder.cli.terminal import progress_bar, resumable, say
 
 
 @click.command("demo")

@@ -38,7 +38,7 @@ _SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
 def command(course: Path, out: Path | None, **options: Any) -> None:
     """Fill the LMS's own grade sheet, ready to upload."""
     from autograder.jobs.export import Request, export_course
-    from autograder.publish.view import printable
+    from autograder.publish.view import label, printable
 
     request = Request(**options)
     done = export_course(course, out, request)
@@ -53,8 +53,7 @@ def command(course: Path, out: Path | None, **options: Any) -> None:
 
     by_reason = defaultdict(list)
     for each in sorted(done.left_out, key=lambda each: not each.needs_a_person):
-        name, key = each.student.name, each.student.key
-        by_reason[each.reason].append(f"{name} ({key})" if name and name != key else key)
+        by_reason[each.reason].append(label(each.student))
     if by_reason:
         click.echo(f"\nLeft out, with their grades in the LMS untouched: {len(done.left_out)}")
     for reason, names in by_reason.items():

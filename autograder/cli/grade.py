@@ -1,19 +1,14 @@
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option, out_option
+from autograder.cli.terminal import progress_bar, resumable, say
 
 if TYPE_CHECKING:
-    from autograder.batch import Progress
     from autograder.jobs.grade import Summary
 
-INTERRUPTED = 130
 SHOWN = 10  # lines of each list
 
 
@@ -73,61 +68,22 @@ def command(
     raise SystemExit(int(summary.needs_a_person))
 
 
-@contextmanager
-def resumable() -> Iterator[None]:
-    """Ctrl-C and `kill` both unwind, so that the sandboxes are cleared away."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    except KeyboardInterrupt:
-        click.echo("Stopped. What was finished is saved: run the same command to go on.", err=True)
-        raise SystemExit(INTERRUPTED) from None
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-@contextmanager
-def progress_bar() -> Iterator["Progress"]:
-    if not sys.stderr.isatty():
-        from autograder.batch import quietly
-
-        yield quietly
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        "{task.description}",
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-    )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=None)
-
-        def show(step: str, done: int, total: int) -> None:
-            if step != bar.tasks[0].description:
-                bar.reset(task, description=step)
-            bar.update(task, completed=done, total=total)
-
-        yield show
-
-
 def print_summary(summary: "Summary") -> None:
     from autograder.model.storage import show_points
     from autograder.publish import FEEDBACK, GRADES, REPORT
+    from autograder.publish.view import count, label
 
     intake, in_report = summary.intake, f"see {REPORT}"
-    say(f"Download: {intake.kind}, with work from {_count(intake.students, 'student')}.")
+    say(f"Download: {intake.kind}, with work from {count(intake.students, 'student')}.")
     counts = ", ".join(f"{n:,} {status}" for status, n in summary.statuses.most_common())
     say(f"Class of {summary.statuses.total():,}: {counts}.")
-    say(f"Ran {_count(summary.judged, 'notebook')}." if summary.judged else "Nothing new to run.")
+    say(f"Ran {count(summary.judged, 'notebook')}." if summary.judged else "Nothing new to run.")
     if summary.has_deadline and intake.untimed:
-        untimed = _count(intake.untimed, "student")
+        untimed = count(intake.untimed, "student")
         say(f"The download has no hand-in time for {untimed}, so no late penalty comes from it.")
     _list(
         "Needs a person",
-        [f"{label(student.key, student.name)}: {' '.join(why)}" for student, why in summary.needs],
+        [f"{label(student)}: {' '.join(why)}" for student, why in summary.needs],
         in_report,
     )
     _list("Unmatched files", [f"{path}: {why}" for path, why in intake.unmatched], in_report)
@@ -141,16 +97,7 @@ def print_summary(summary: "Summary") -> None:
     say("")
     say(f"Wrote {GRADES}, {REPORT} and {FEEDBACK}/ in {summary.out}")
     if summary.unmarked:
-        say(f"To fill in the totals, mark {_count(summary.unmarked, 'answer')}: `triage review`.")
-
-
-def say(text: str) -> None:
-    """A file name or a student's text must not be able to drive the terminal."""
-    click.echo("".join(letter if letter.isprintable() else " " for letter in text))
-
-
-def label(key: str, name: str) -> str:
-    return f"{key} ({name})" if name and name != key else key
+        say(f"To fill in the totals, mark {count(summary.unmarked, 'answer')}: `triage review`.")
 
 
 def _list(heading: str, lines: list[str], rest: str = "") -> None:
@@ -163,7 +110,3 @@ def _list(heading: str, lines: list[str], rest: str = "") -> None:
         say(f"  {line:.300}")
     if len(shown) < len(lines):
         say(f"  and {len(lines) - len(shown):,} more: {rest}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

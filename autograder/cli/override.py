@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import course_option, out_option
-from autograder.cli.grade import label, say
+from autograder.cli.terminal import say
 
 if TYPE_CHECKING:
     from autograder.jobs.amend import Amended
@@ -60,9 +60,10 @@ def command(
 
 def print_amended(amended: "Amended") -> None:
     from autograder.model.storage import show_points
+    from autograder.publish.view import label
 
     standing = amended.standing
-    say(f"{label(standing.student.key, standing.student.name)}: {amended.entry.text}")
+    say(f"{label(standing.student)}: {amended.entry.text}")
     autograded, total = (show_points(n) or "unknown" for n in (standing.autograded, standing.total))
     say(f"Now: autograded {autograded}, total {total}. {standing.lateness}".strip())
     for need in standing.needs:

@@ -19,6 +19,7 @@ from autograder.model.result import (
     Verdict,
 )
 from autograder.model.storage import show_points
+from autograder.model.submission import Student
 
 LONGEST_QUOTE = 2000
 
@@ -135,6 +136,11 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def label(student: Student) -> str:
+    """How staff see a student named."""
+    return student.key if student.name in ("", student.key) else f"{student.name} ({student.key})"
 
 
 def _explanation(question: QuestionResult) -> tuple[Fact, ...]:

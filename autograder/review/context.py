@@ -8,6 +8,7 @@ from flask import current_app, g, request, session
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.intake.table import read_number
+from autograder.publish.view import label
 from autograder.review.desk import Desk
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ def marker() -> str:
 
 def name_of(key: str) -> str:
     student = book().students.get(key)
-    return f"{student.name} ({key})" if student and student.name not in ("", key) else key
+    return label(student) if student else key
 
 
 def page_range() -> range:

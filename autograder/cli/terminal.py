@@ -1,0 +1,59 @@
+"""What several commands do with the terminal."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from autograder.batch import Progress
+
+INTERRUPTED = 130
+
+
+def say(text: str) -> None:
+    """A file name or a student's text must not be able to drive the terminal."""
+    click.echo("".join(letter if letter.isprintable() else " " for letter in text))
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Ctrl-C and `kill` both unwind, so that the sandboxes are cleared away."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("Stopped. What was finished is saved: run the same command to go on.", err=True)
+        raise SystemExit(INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        from autograder.batch import quietly
+
+        yield quietly
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(step: str, done: int, total: int) -> None:
+            if step != bar.tasks[0].description:
+                bar.reset(task, description=step)
+            bar.update(task, completed=done, total=total)
+
+        yield show
