@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.config import parse_moment
+from autograder.config.dates import parse_moment
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.book import Entry

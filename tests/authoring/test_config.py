@@ -60,6 +60,8 @@ def test_a_percentage_becomes_a_share(load, text):
     [
         ("titel: x", 4, "Did you mean `title`?"),
         ("due: 2027-01-01", 4, "Indent it under `late:`"),
+        ("solved: hw1.ipynb", 4, "Indent it under `handout:`"),
+        ("handout:\n  test: .", 5, "Did you mean `tests`?"),
         ("seed: 4", 4, "already set on line 3"),
         ("limits:\n  memory: 4", 5, "`memory_mb`"),
         ("limits:\n  case_seconds: 10s", 5, "no unit"),

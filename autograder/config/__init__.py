@@ -1,0 +1,179 @@
+"""`grading_config.yaml`: a course's settings."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo
+
+from autograder.config.dates import parse_moment, parse_zone
+from autograder.config.reading import read_yaml, strict, suggestion
+from autograder.errors import CourseError
+from autograder.model.course import Limits
+
+__all__ = [
+    "CONFIG_FILE",
+    "Config",
+    "Handout",
+    "LatePolicy",
+    "load_config",
+    "read_yaml",
+    "strict",
+    "suggestion",
+]
+
+CONFIG_FILE = "grading_config.yaml"
+
+
+def _moment(value: object, info: ValidationInfo) -> datetime:
+    return parse_moment(str(value), (info.data or {}).get("timezone"))
+
+
+def _share(value: object) -> Fraction:
+    match = re.fullmatch(r"(\d*[.,]?\d+)\s*(%|percent)?", str(value).strip(), re.IGNORECASE)
+    percent = Fraction(match[1].replace(",", ".")) if match else None
+    if match is None or percent is None or percent > 100:
+        raise ValueError(f"`{value}` is not a percentage from 0 to 100. Write it as 10%.")
+    if not match[2] and 0 < percent <= 1:
+        raise ValueError(
+            f"`{value}` could mean {float(percent):g}% or {float(percent * 100):g}%. "
+            "Write it with a % sign."
+        )
+    return percent / 100
+
+
+def _path(value: object, info: ValidationInfo) -> Path:
+    if not isinstance(value, str):
+        raise ValueError("This is not a path. Give one file or folder.")
+    folder: Path = info.context or Path()
+    return folder / value.replace("\\", "/")
+
+
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        beside = sorted(other.name for other in path.parent.glob(f"*{path.suffix}"))
+        advice = suggestion(path.name, beside) if beside else "Paths start at the course folder."
+        raise ValueError(f"There is no {path}. {advice}")
+    return path
+
+
+def _positive(limits: Limits) -> Limits:
+    for name, value in asdict(limits).items():
+        if value <= 0:
+            raise ValueError(f"`{name}` is {value:g}, so nothing could run. Make it more than 0.")
+    return limits
+
+
+Zone = Annotated[ZoneInfo, PlainValidator(parse_zone)]
+Moment = Annotated[datetime, PlainValidator(_moment)]
+Share = Annotated[Fraction, PlainValidator(_share)]
+NewPath = Annotated[Path, PlainValidator(_path)]
+ExistingPath = Annotated[NewPath, AfterValidator(_existing)]
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
+class LatePolicy:
+    timezone: Zone | None = None  # before the dates use it
+    due: Moment | None = None
+    grace_minutes: Annotated[int, Field(ge=0, le=525_600)] = 0
+    penalty_per_day: Share = Fraction(0)
+    max_penalty: Share = Fraction(1)
+    lms_penalises: bool = False
+    extensions: dict[str, Moment] = field(default_factory=dict)
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
+class DataFolders:
+    bundled: ExistingPath | None = None
+    prepared: NewPath | None = None
+    script: ExistingPath | None = None
+
+    @property
+    def available(self) -> tuple[Path, ...]:
+        """The data sets that exist. A build uses the first."""
+        return tuple(path for path in (self.prepared, self.bundled) if path and path.is_dir())
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
+class Gradescope:
+    """What the assignment is given on Gradescope, so that the bundle stays within it."""
+
+    minutes: Annotated[int, Field(ge=1)] = 10
+    memory_mb: Annotated[int, Field(ge=384)] = 768
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
+class Handout:
+    """In place of a master: what otter generated from one."""
+
+    tests: ExistingPath
+    notebook: ExistingPath | None = None
+    solved: ExistingPath | None = None
+    files: ExistingPath | None = None  # handed out
+    grading_files: ExistingPath | None = None  # in the sandbox, but not handed out
+    staff_files: ExistingPath | None = None  # for the tests alone
+    student_files: tuple[str, ...] = ()  # those among `files` that students edit and hand in
+    cell_seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
+    seed_variable: str = ""
+    written: dict[str, Annotated[float, Field(ge=0)]] = field(default_factory=dict)  # points
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    name: Annotated[str, Field(min_length=1)]
+    master: ExistingPath | None = None
+    handout: Handout | None = None
+    seed: Annotated[int, Field(ge=0)]
+    title: str = ""
+    requirements: tuple[str, ...] = ()
+    blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
+    adopted: bool = False  # slips that otter accepts are reported, and do not stop a build
+    not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
+    data: DataFolders = DataFolders()
+    limits: Annotated[Limits, AfterValidator(_positive)] = field(default_factory=Limits)
+    late: LatePolicy = field(default_factory=LatePolicy)
+    gradescope: Gradescope = Gradescope()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Settings):
+    """Every path is absolute."""
+
+    root: Path
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @property
+    def assignment(self) -> Path:
+        return self.root / "assignment"
+
+    @property
+    def dist(self) -> Path:
+        return self.root / "dist"
+
+
+def load_config(folder: Path) -> Config:
+    root = folder.resolve()
+    if not (root / CONFIG_FILE).is_file():
+        raise CourseError(
+            str(root),
+            f"There is no {CONFIG_FILE} here.",
+            "Give the course folder with --course, or make one with `triage init`.",
+        )
+    settings = read_yaml(root / CONFIG_FILE, Settings)
+    if settings.master and settings.handout:
+        raise CourseError(CONFIG_FILE, "It has both `master` and `handout`.", "Keep one.")
+    if not (settings.master or settings.handout):
+        raise CourseError(CONFIG_FILE, "`master` is missing.", "Add a line `master: ...`.")
+    return Config(root=root, **vars(settings))
