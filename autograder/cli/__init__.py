@@ -44,6 +44,14 @@ out_option = click.option(
 )
 
 
+def _worded(error: Exception) -> str:
+    """The system's refusal in the form of ours: a place, a problem and a remedy."""
+    if isinstance(error, OSError) and error.filename:
+        remedy = "Check the path, its permissions and the disk."
+        return f"{error.filename2 or error.filename}: {error.strerror}. {remedy}"
+    return str(error)
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -60,7 +68,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this
         except (TriageError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {_worded(error)}", err=True)
             ctx.exit(2)
 
 

@@ -35,9 +35,8 @@ def show(built: "Built", course: Path) -> None:
     for note in built.notes:
         click.echo(f"Note: {note}")
     if built.for_students:
-        click.echo(
-            f"For students: {course / 'dist' / 'student.zip'}, a copy of {course / 'assignment'}"
-        )
+        zipped, folder = course / "dist" / "student.zip", course / "assignment"
+        click.echo(f"For students: {zipped}, a copy of the folder {folder}")
     click.echo(f"For staff only: {course / 'dist' / 'solution'}")
     click.echo(f"For Gradescope: {course / 'dist' / 'gradescope.zip'}")
     if built.leaks:

@@ -38,16 +38,17 @@ _SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
 def command(course: Path, out: Path | None, **options: Any) -> None:
     """Fill the LMS's own grade sheet, ready to upload."""
     from autograder.jobs.export import Request, export_course
-    from autograder.publish.view import label, printable
+    from autograder.publish.view import count, label, printable
 
     request = Request(**options)
     done = export_course(course, out, request)
     if done.grades:
-        click.echo(f"Wrote {request.file}. Grades in {printable(done.column)}: {done.grades}.")
+        grades = count(done.grades, "grade")
+        click.echo(f"Wrote {grades} to {request.file}, in the column `{printable(done.column)}`.")
     else:
         click.echo(f"There is no grade to export, so {request.file} was not written.")
     if request.feedback:
-        click.echo(f"Wrote {request.feedback}. Feedback pages: {done.pages}.")
+        click.echo(f"Wrote {count(done.pages, 'feedback page')} to {request.feedback}.")
     for note in done.notes:
         click.echo(note)
 
