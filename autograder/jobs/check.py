@@ -57,6 +57,12 @@ def _find_handout(notebook: Path, course_folder: Path) -> Path:
         )
     config = load_config(course_folder)
     ensure_built(config)
+    if not (config.assignment / PUBLIC_MANIFEST).is_file():
+        raise CourseError(
+            str(config.root),
+            "This course has no student version to check against.",
+            "`triage build` says why. `triage grade` needs none.",
+        )
     return config.assignment
 
 

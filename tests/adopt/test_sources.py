@@ -89,6 +89,16 @@ def test_a_zip_alone_grades_and_says_what_it_left(tmp_path):
     assert is_fresh(load_config(course))
 
 
+def test_checking_against_a_zip_alone_says_that_there_is_no_student_version(tmp_path):
+    course, _, _ = adopted(tmp_path, lab_zip(tmp_path / "lab-autograder.zip"))
+    write(tmp_path, {"ada.ipynb": saved(lab(**ANSWERS))})
+
+    run = run_triage("check", tmp_path / "ada.ipynb", "--course", course)
+
+    assert run.returncode == 2
+    assert "no student version" in run.stderr
+
+
 def test_the_staffs_copy_beside_a_zip_gives_the_handout(tmp_path):
     shutil.rmtree(lab_dist(tmp_path / "dist") / "student")
 
