@@ -61,6 +61,23 @@ def _existing(path: Path) -> Path:
     return path
 
 
+def _file(path: Path) -> Path:
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Name the notebook itself.")
+    return path
+
+
+def _rejoined(lines: tuple[str, ...]) -> tuple[str, ...]:
+    """YAML splits `[pandas>=2,<3]` at the comma, and pip refuses `<3` on a line of its own."""
+    whole: list[str] = []
+    for line in lines:
+        if whole and re.match(r"[<>]|[=!~]=", line):
+            whole[-1] += f",{line}"
+        else:
+            whole.append(line)
+    return tuple(whole)
+
+
 def _positive(limits: Limits) -> Limits:
     for name, value in asdict(limits).items():
         if value <= 0:
@@ -73,6 +90,7 @@ Moment = Annotated[datetime, PlainValidator(_moment)]
 Share = Annotated[Fraction, PlainValidator(_share)]
 NewPath = Annotated[Path, PlainValidator(_path)]
 ExistingPath = Annotated[NewPath, AfterValidator(_existing)]
+NotebookPath = Annotated[ExistingPath, AfterValidator(_file)]
 
 
 @strict
@@ -115,8 +133,8 @@ class Handout:
     """In place of a master: what otter generated from one."""
 
     tests: ExistingPath
-    notebook: ExistingPath | None = None
-    solved: ExistingPath | None = None
+    notebook: NotebookPath | None = None
+    solved: NotebookPath | None = None
     files: ExistingPath | None = None  # handed out
     grading_files: ExistingPath | None = None  # in the sandbox, but not handed out
     staff_files: ExistingPath | None = None  # for the tests alone
@@ -130,11 +148,11 @@ class Handout:
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     name: Annotated[str, Field(min_length=1)]
-    master: ExistingPath | None = None
+    master: NotebookPath | None = None
     handout: Handout | None = None
     seed: Annotated[int, Field(ge=0)]
     title: str = ""
-    requirements: tuple[str, ...] = ()
+    requirements: Annotated[tuple[str, ...], AfterValidator(_rejoined)] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
     adopted: bool = False  # slips that otter accepts are reported, and do not stop a build
     not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
@@ -166,11 +184,10 @@ class Config(Settings):
 def load_config(folder: Path) -> Config:
     root = folder.resolve()
     if not (root / CONFIG_FILE).is_file():
-        raise CourseError(
-            str(root),
-            f"There is no {CONFIG_FILE} here.",
-            "Give the course folder with --course, or make one with `triage init`.",
-        )
+        remedy = "Give the course folder with --course, or make one with `triage init`."
+        if around := next((up for up in root.parents if (up / CONFIG_FILE).is_file()), None):
+            remedy = f"Run the command in {around}, or give that folder with --course."
+        raise CourseError(str(root), f"There is no {CONFIG_FILE} here.", remedy)
     settings = read_yaml(root / CONFIG_FILE, Settings)
     if settings.master and settings.handout:
         raise CourseError(CONFIG_FILE, "It has both `master` and `handout`.", "Keep one.")

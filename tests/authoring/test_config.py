@@ -62,6 +62,7 @@ def test_a_percentage_becomes_a_share(load, text):
         ("due: 2027-01-01", 4, "Indent it under `late:`"),
         ("solved: hw1.ipynb", 4, "Indent it under `handout:`"),
         ("handout:\n  test: .", 5, "Did you mean `tests`?"),
+        ("handout:\n  tests: .\n  notebook: .", 6, "is a folder"),
         ("seed: 4", 4, "already set on line 3"),
         ("limits:\n  memory: 4", 5, "`memory_mb`"),
         ("limits:\n  case_seconds: 10s", 5, "no unit"),
@@ -89,6 +90,22 @@ def test_a_slip_names_its_line_and_its_fix(load, more, line, words):
 
     assert f"line {line}" in raised.value.where
     assert words in str(raised.value)
+
+
+def test_a_range_of_versions_is_one_requirement(load):
+    config = load("requirements: [pandas>=2, <4, numpy>=1.26,<3]")
+
+    assert config.requirements == ("pandas>=2,<4", "numpy>=1.26,<3")
+
+
+def test_a_command_in_a_subfolder_is_told_where_the_course_is(load):
+    root = load().root
+    (root / "solutions").mkdir()
+
+    with pytest.raises(CourseError) as raised:
+        load_config(root / "solutions")
+
+    assert f"Run the command in {root}," in raised.value.remedy
 
 
 def test_a_misspelt_key_is_reported_before_the_key_it_leaves_missing(load):
