@@ -41,6 +41,8 @@ def read(folder):
         (MEAN, "    return (sum(values)  # SOLUTION\n        / len(values))", "see the rest"),
         (MEAN, "    return sum(values) \\\n        / len(values)  # SOLUTION", "see the rest"),
         (MEAN, "    # SOLUTION\n    return sum(values) / len(values)", "hides nothing"),
+        ("def mean(values):", "def mean(values)", "not Python at `def mean(values)`"),
+        ("return sum(values) /", "return sum(values /", "not Python at `return sum(values /"),
         ("# BEGIN TESTS", "#BEGIN TESTS", "`# BEGIN TESTS`"),
         ("# END QUESTION", "# END QUESTON", "`# END QUESTION`"),
         ("# BEGIN QUESTION\nname: mean", "# BEGIN QUESTION\nname: ../x", "name a file"),
@@ -100,6 +102,12 @@ def test_a_missing_cell_is_reported_where_it_matters(tmp_path, old, new, words):
 
     with pytest.raises(CourseError, match=words):
         read(tmp_path)
+
+
+def test_a_syntax_error_that_no_test_depends_on_stops_nothing(tmp_path):
+    edit_master(write_tiny_course(tmp_path), MEAN, f"{MEAN}\nscratch = (1 +")
+
+    assert [each.name for each in read(tmp_path).questions] == ["mean", "variance"]
 
 
 def test_a_model_answer_outside_any_block_is_a_slip(tmp_path):

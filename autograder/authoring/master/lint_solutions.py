@@ -1,13 +1,14 @@
-"""Slips by which otter would hand a solution to students and say nothing."""
+"""Slips by which otter would hand a solution to students, or lose one, and say nothing."""
 
 import re
 import tokenize
 from collections.abc import Iterator, Sequence
 
-from autograder.authoring.master.markers import comments, resembles, tokens
+from autograder.authoring.master.markers import comments, resembles, tokens, without_markers
 from autograder.authoring.master.outline import Part
 from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
+from autograder.judge.statements import parse_cell
 from autograder.otter_adapter import INCLUDE_TAG, students_version
 
 RANGE_MARKERS = (
@@ -35,6 +36,22 @@ def solution_slips(parts: Sequence[Part], strips_every_cell: bool) -> Iterator[C
             slip = _prose_slip(part)
         if slip:
             yield Leak.of(slip, part.question)
+
+
+def broken_solutions(parts: Sequence[Part]) -> Iterator[CourseError]:
+    """Syntax errors that leave a tested name undefined. Later steps would blame the tests."""
+    code = [part for part in parts if part.kind == "code" and not part.marker]
+    tested = {w for part in code if part.block == "tests" for w in re.findall(r"\w+", part.source)}
+    sources = [(part, without_markers(part.source)) for part in code if part.block != "tests"]
+    sound = (each for _, source in sources for each in parse_cell(source) if not each.error)
+    undefined = tested - {name for statement in sound for name in statement.binds}
+    for part, source in sources:
+        for statement in parse_cell(source) if part.block == "solution" else ():
+            if statement.error and statement.binds & undefined:
+                line = source.split("\n")[: statement.line][-1].strip()
+                yield part.slip(
+                    f"This solution is not Python at `{line}` ({statement.error}).", "Correct it."
+                )
 
 
 def _code_slip(part: Part, stripped: bool) -> CourseError | None:

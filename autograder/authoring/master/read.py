@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.authoring.files import Files, Notebook
 from autograder.authoring.master.lint_points import doubtful_points, impossible_points
-from autograder.authoring.master.lint_solutions import solution_slips
+from autograder.authoring.master.lint_solutions import broken_solutions, solution_slips
 from autograder.authoring.master.lint_tests import (
     Outlined,
     case_slips,
@@ -88,6 +88,7 @@ def _slips(
     parts: Sequence[Part], settings: MasterSettings, assigner: Assigner, staff: Files
 ) -> Iterator[CourseError]:
     yield from solution_slips(parts, assigner.strips_every_cell)
+    yield from broken_solutions(parts)
     modules = {"reference", *(Path(name).stem for name in staff if name.endswith(".py"))}
     yield from case_slips(parts, assigner.doctests, modules)
     if settings.get("tests", "ok_format") is None:
