@@ -1,5 +1,6 @@
 """The pages about people: who needs a person, one student's work, and staff's decisions on it."""
 
+import unicodedata
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -62,11 +63,12 @@ def needs() -> ResponseReturnValue:
 @pages.get("/students")
 def listing() -> ResponseReturnValue:
     wanted = request.args.get("find", "").strip()
+    words = _plain(wanted).replace(",", " ").split()
     rows = book().db.execute("SELECT student FROM students ORDER BY key").fetchall()
     found = [
         student.key
         for student in (load(stored, Student) for (stored,) in rows)
-        if wanted.casefold() in f"{student.key} {student.name} {student.email}".casefold()
+        if _matches(student, words)
     ]
     if wanted and len(found) == 1:
         return redirect(url_for(".student", key=found[0]))
@@ -135,6 +137,17 @@ def notebook_of_answer(number: int) -> ResponseReturnValue:
     key = current(number).student
     attempt = book().store.counting(key) or abort(404)
     return _frame(_upload(attempt, book().standing(key).chosen))
+
+
+def _matches(student: Student, words: list[str]) -> bool:
+    """In any order, because one LMS writes "Lovelace, Ada" and the next "Ada Lovelace"."""
+    known = _plain(" ".join((student.key, student.name, student.email, *student.ids)))
+    return all(word in known for word in words)
+
+
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _key() -> str:

@@ -11,6 +11,7 @@ from werkzeug.test import Client
 
 from autograder.config import load_config
 from autograder.jobs.executors import Venue
+from autograder.model.submission import Student
 from autograder.review import desk as desk_module
 from autograder.review import queue
 from autograder.review.app import create_app
@@ -203,6 +204,16 @@ def test_a_bad_address_gets_a_page_and_no_traceback(ta):
     ):
         assert ta.open(f"/secret/{path}").response.status_code == 404
     assert ta.open("/secret/students?start=99&find=%25").response.status_code == 200
+
+
+def test_a_student_is_found_by_id_or_by_name_in_any_order_and_without_accents(ta, desk):
+    with desk.open() as book:
+        book.students.save(Student("ann", "Núñez, Ana", ids=("S4711",)))
+
+    for wanted in ("ana nunez", "Núñez, Ana", "s4711"):
+        ta.open("/secret/students", query_string={"find": wanted})
+        assert ta.path == "/secret/student?key=ann"
+    assert "Nobody matches" in ta.open("/secret/students?find=ana+smith").text
 
 
 @pytest.mark.slow
