@@ -110,6 +110,13 @@ def test_a_syntax_error_that_no_test_depends_on_stops_nothing(tmp_path):
     assert [each.name for each in read(tmp_path).questions] == ["mean", "variance"]
 
 
+def test_a_written_questions_model_answer_may_be_pseudocode(tmp_path):
+    coded = question("q1", "Set x.", code("x = 5 # SOLUTION"), code("x > len([])", "True"))
+    essay = question("q2", "How?", code("len = <count them> # SOLUTION"), manual=True, points=1)
+
+    assert [each.name for each in read(write_course(tmp_path, coded + essay)).written] == ["q2"]
+
+
 def test_a_model_answer_outside_any_block_is_a_slip(tmp_path):
     cells = question("essay", "Why?", markdown("Because."), manual=True, points=1)
     del cells[4], cells[2]

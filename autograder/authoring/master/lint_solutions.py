@@ -41,11 +41,12 @@ def solution_slips(parts: Sequence[Part], strips_every_cell: bool) -> Iterator[C
 def broken_solutions(parts: Sequence[Part]) -> Iterator[CourseError]:
     """Syntax errors that leave a tested name undefined. Later steps would blame the tests."""
     code = [part for part in parts if part.kind == "code" and not part.marker]
-    tested = {w for part in code if part.block == "tests" for w in re.findall(r"\w+", part.source)}
     sources = [(part, without_markers(part.source)) for part in code if part.block != "tests"]
     sound = (each for _, source in sources for each in parse_cell(source) if not each.error)
-    undefined = tested - {name for statement in sound for name in statement.binds}
+    defined = {name for statement in sound for name in statement.binds}
     for part, source in sources:
+        tests = (t.source for t in code if (t.question, t.block) == (part.question, "tests"))
+        undefined = set(re.findall(r"\w+", " ".join(tests))) - defined
         for statement in parse_cell(source) if part.block == "solution" else ():
             if statement.error and statement.binds & undefined:
                 line = source.split("\n")[: statement.line][-1].strip()
