@@ -87,10 +87,18 @@ def take_in(
     return Intake(download.kind, len(by_student), len(untimed), tuple(outdated), download.unmatched)
 
 
-def grade(book: Gradebook, executor: Executor, progress: Progress = quietly) -> int:
-    """Judge all the work that has no current result, and say how much that was."""
+def grade(
+    book: Gradebook,
+    executor: Executor,
+    progress: Progress = quietly,
+    graded: Callable[[list[str]], None] = lambda keys: None,
+) -> int:
+    """Judge all the work that has no current result, and say how much that was.
+
+    `graded` is told whose each result is, once it is stored.
+    """
     _in_commits(book, book.store.unread(), book.store.settle, progress)
-    return _judge(book, executor, book.store.ungraded(), progress)
+    return _judge(book, executor, book.store.ungraded(), progress, graded)
 
 
 def choose_work(
@@ -116,7 +124,7 @@ def choose_work(
         for member in keys:
             book.store.hand_in(member, [replace(choice, by=by, source="", id=0)])
             book.note(member, action, by)
-    _judge(book, executor, book.store.ungraded(key), quietly)
+    _judge(book, executor, book.store.ungraded(key), quietly, lambda keys: None)
     return keys
 
 
@@ -144,7 +152,13 @@ def _keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
         return replace(book.store.keep(attempt.receipt, (), source), refusal=refusal)
 
 
-def _judge(book: Gradebook, executor: Executor, works: list[str], progress: Progress) -> int:
+def _judge(
+    book: Gradebook,
+    executor: Executor,
+    works: dict[str, list[str]],
+    progress: Progress,
+    graded: Callable[[list[str]], None],
+) -> int:
     def tasks() -> Iterator[tuple[str, Task]]:
         for work in works:
             if not book.store.is_graded(work):  # another run may have done it meanwhile
@@ -156,6 +170,7 @@ def _judge(book: Gradebook, executor: Executor, works: list[str], progress: Prog
         with executor:
             for work, result in executor.map(tasks()):
                 book.store.record(work, result)
+                graded(works[work])
                 done += 1
                 progress("Grading", done, len(works))
     return done

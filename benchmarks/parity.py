@@ -349,6 +349,9 @@ def main() -> int:
             compare(assignment, otter, counts)
     for what, count in sorted(counts.items()):
         print(f"{count:6} {what}")
+    if counts["submissions"] and not counts["question scores equal"]:
+        print("No score was equal. Does otter's Python have ipykernel?")
+        return 1
     return int(any("UNEXPLAINED" in what for what in counts))
 
 

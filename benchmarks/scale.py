@@ -14,8 +14,10 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import psutil
 
 from autograder.authoring.build import ensure_built
+from autograder.batch import take_in
 from autograder.config import load_config
 from autograder.gradebook import Gradebook
+from autograder.intake.download import open_download
 from autograder.jobs.simulate import simulate
 from autograder.publish import publish
 from benchmarks import courses
@@ -24,7 +26,7 @@ from benchmarks.harness import TRIAGE, environment, median, run, table
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", type=int, nargs="*", default=[50, 500, 1000, 2000, 5000])
+    parser.add_argument("sizes", type=int, nargs="*", default=[50, 5000])
     sizes = parser.parse_args().sizes
     with TemporaryDirectory(prefix="benchmark-") as name:
         course = courses.triage(Path(name, "course"), os.environ.get("TRIAGE_CORPUS"))
@@ -52,10 +54,17 @@ def _measure(course: Path, folder: Path, size: int) -> dict[str, str]:
     course_model = ensure_built(config).course
     with Gradebook.open(out, course_model, config.late) as book:
         started = time.perf_counter()
-        publish(book, course_model, out)
+        publish(book, course_model, folder / "published")
         figures["writing the report, feedback and grades, s"] = (
             f"{time.perf_counter() - started:.1f}"
         )
+    started = time.perf_counter()
+    with (
+        Gradebook.open(folder / "intake", course_model, config.late, create=True) as book,
+        open_download(folder / "class") as download,
+    ):
+        take_in(book, download, "class")
+    figures["intake alone, s"] = f"{time.perf_counter() - started:.1f}"
     return figures | _pages(where, keys[0], course_model.written[0].name)
 
 

@@ -58,7 +58,7 @@ def tried(draft: Draft) -> Iterator[Trial]:
                 course = survey(pool, course, solved.work(), draft.key.variants())
                 tasks.append(Task(solved.work()))
             slips = tolerated(config, _import_slips(draft, course))
-            blank, *reference = judge_all(pool, tasks)
+            blank, *reference = (judge_all(pool, [task])[0] for task in tasks)  # one judge will do
             for result in reference:
                 slips += tolerated(config, _reference_slips(draft, result))
                 if config.adopted and (wary := _without_doubtful(draft, course, result)) != course:

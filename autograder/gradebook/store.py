@@ -97,14 +97,18 @@ class Store:
         )
         return [key for (key,) in rows]
 
-    def ungraded(self, key: str | None = None) -> list[str]:
-        """Digests of the work that counts and has no current result, or only a failure of ours."""
+    def ungraded(self, key: str | None = None) -> dict[str, list[str]]:
+        """Whose each work is, of those that count and have no current result but a failure."""
         rows = self._db.execute(
-            "SELECT DISTINCT a.work FROM students s JOIN attempts a ON a.id = s.attempt"
+            "SELECT a.work, s.key FROM students s JOIN attempts a ON a.id = s.attempt"
             " WHERE a.work NOT NULL AND NOT s.tied AND s.key = coalesce(?, s.key)",
             (key,),
         ).fetchall()
-        return [work for (work,) in rows if not self.is_graded(work)]
+        owners: dict[str, list[str]] = {}
+        for work, owner in rows:
+            if not self.is_graded(work):
+                owners.setdefault(work, []).append(owner)
+        return owners
 
     def is_graded(self, work: str) -> bool:
         row = self._db.execute(

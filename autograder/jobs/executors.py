@@ -32,15 +32,30 @@ class Venue:
     own_code: bool = False  # the notebooks are the user's, so they need no confinement
     tell: Callable[[str], None] = silently
 
-    def executor(self, build: Build, private: Sequence[Path]) -> Executor:
-        return _Chosen(self, build, private)
+    def executor(self, build: Build, private: Sequence[Path]) -> "Chosen":
+        return Chosen(self, build, private)
 
 
-class _Chosen:
+class Chosen:
     """Chooses on entry, so that a run with nothing to judge needs no engine and no scheduler."""
 
     def __init__(self, venue: Venue, build: Build, private: Sequence[Path]) -> None:
         self._venue, self._build, self._private = venue, build, private
+        self._warming: Pool | None = None
+
+    def warm(self, expected: int) -> None:
+        """Start judges for so many notebooks while those are read. `close` ends any left unused."""
+        if expected > 0 and not (self._venue.scheduler or self._venue.container):
+            self._warming = self._pool()
+            self._warming.warm(expected)
+
+    def close(self) -> None:
+        if self._warming:
+            self._warming.close()
+
+    def _pool(self) -> Pool:
+        venue = self._venue
+        return Pool(self._build, jobs=venue.jobs, own_code=venue.own_code, private=self._private)
 
     def __enter__(self) -> None:
         venue, build = self._venue, self._build
@@ -57,9 +72,7 @@ class _Chosen:
     def _enter_here(self) -> None:
         venue, build = self._venue, self._build
         try:
-            self._enter(
-                Pool(build, jobs=venue.jobs, own_code=venue.own_code, private=self._private)
-            )
+            self._enter(self._warming or self._pool())
         except ConfinementError as error:
             if not (engine := find_engine()):
                 raise ConfinementError(error.where, error.problem, _START_AN_ENGINE) from error

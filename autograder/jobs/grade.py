@@ -3,7 +3,7 @@
 import errno
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
 from autograder.jobs.executors import Venue, silently
 from autograder.model.submission import Status, Student
-from autograder.publish import publish
+from autograder.publish.results import Results
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +59,17 @@ def grade(
     with _full_disk_explained(out), open_download(submissions, ignore) as download:
         build = ensure_built(config)
         venue = Venue(jobs, container, scheduler, own_code, tell)
-        executor = venue.executor(build, private=(config.root, submissions, out))
-        with Gradebook.open(out, build.course, config.late, create=True) as book:
+        with (
+            Gradebook.open(out, build.course, config.late, create=True) as book,
+            closing(venue.executor(build, private=(config.root, submissions, out))) as executor,
+        ):
+            executor.warm(len(download.attempts) - len(book.students.everyone()))
             source = submissions.resolve().as_uri()
             intake = batch.take_in(book, download, source, students, progress)
-            judged = batch.grade(book, executor, progress)
+            results = Results(book, build.course, out)
+            judged = batch.grade(book, executor, progress, results.write_ahead)
             progress("Writing", 0, 1)
-            publish(book, build.course, out)
+            results.write()
             return _summary(book, intake, judged)
 
 

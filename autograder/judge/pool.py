@@ -150,10 +150,24 @@ class Pool:
             problem = f"The course needs {', '.join(missing)}."
             raise CourseError("The grader's Python", problem, "Install what is missing with pip.")
 
+    def warm(self, judges: int) -> None:
+        """Start so many in the background. A failure will show again when one is needed."""
+
+        def start() -> None:
+            with suppress(JudgeFailed, OSError):
+                self.ask(Request(packages=True))
+
+        if not (self._own_code and self._opening.mode is Mode.USER_ID):  # the mode may yet change
+            for _ in range(min(judges, self.jobs)):
+                threading.Thread(target=start).start()
+
     def __exit__(self, error_type: object, *_: object) -> None:
-        self._end(hurry=error_type is not None or self._idle.qsize() < self.jobs)
-        idle = [judge for judge in list(self._idle.queue) if judge]
-        for judge in idle:
+        self.close(hurry=error_type is not None)
+
+    def close(self, *, hurry: bool = False) -> None:
+        self._end(hurry=hurry or self._idle.qsize() < self.jobs)
+        idle = [judge for judge in list(self._idle.queue) if judge in self._running]
+        for judge in filter(None, idle):
             self._stop(judge)
 
     def _end(self, *, hurry: bool) -> None:

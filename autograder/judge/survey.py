@@ -28,6 +28,7 @@ def survey(pool: Pool, course: Course, solved: Work, variants: Sequence[Variant]
     if not course.questions:
         return course
     course = _with(pool, course, _classify(pool, course, solved))
+    pool.warm(len(variants))
     course = _with(pool, course, _try_sealed(pool, course, solved))
     return _with(pool, course, _learn_variants(pool, course, variants))
 

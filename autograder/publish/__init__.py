@@ -16,6 +16,6 @@ FEEDBACK = "feedback"
 def publish(book: "Gradebook", course: Course, out: Path) -> None:
     """Write the grades, every page and the report."""
     # Imported here because `triage check` needs this room's text, and none of its pages.
-    from autograder.publish.results import write_results
+    from autograder.publish.results import Results
 
-    write_results(book, course, out)
+    Results(book, course, out).write()

@@ -1,12 +1,15 @@
 """The results folder, made in one pass over the gradebook."""
 
 import csv
+from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock
 
 from autograder.gradebook import Gradebook
 from autograder.model.course import Course
+from autograder.model.standing import Standing
+from autograder.model.storage import dump
 from autograder.publish import FEEDBACK, GRADES, REPORT, grades
 from autograder.publish.feedback import feedback_page
 from autograder.publish.files import replacing
@@ -15,25 +18,41 @@ from autograder.publish.report import report_page
 from autograder.publish.tally import Tally
 
 
-def write_results(book: Gradebook, course: Course, out: Path) -> None:
-    # In turns, or a pass that began before a change could finish after the one that shows it.
-    with FileLock(out / ".publishing"):
-        _write(book, course, out)
+class Results:
+    def __init__(self, book: Gradebook, course: Course, out: Path) -> None:
+        self._book, self._course, self._out = book, course, out
+        self._folder = out / FEEDBACK
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._names: dict[str, str] = {}
+        self._ahead: dict[str, int] = {}  # by page, what it showed and which file that was
 
+    def write_ahead(self, keys: Iterable[str]) -> None:
+        """Write these students' pages while others are being judged, to leave less for the end."""
+        if not self._names:
+            names = PageNames()
+            self._names = {key: names.claim(key) for key in self._book.students.everyone()}
+        for key in self._names.keys() & keys:
+            standing, name = self._book.standing(key), self._names[key]
+            write_page(self._folder / name, feedback_page(standing, self._course))
+            self._ahead[name] = self._state(standing, name)
 
-def _write(book: Gradebook, course: Course, out: Path) -> None:
-    folder = out / FEEDBACK
-    folder.mkdir(parents=True, exist_ok=True)
-    names = PageNames()
-    tally = Tally(course)
-    with replacing(out / GRADES) as file:
-        sheet = csv.writer(file)
-        sheet.writerow(grades.header(course))
-        for standing in book.standings():
-            sheet.writerow(grades.row(standing, course))
-            name = names.claim(standing.student.key)
-            write_page(folder / name, feedback_page(standing, course))
-            tally.add(standing, name)
-    remove_stale_pages(folder, names)
-    with replacing(out / REPORT) as file:
-        file.writelines(report_page(tally, book, course))
+    def write(self) -> None:
+        # In turns, or a pass that began before a change could finish after the one that shows it.
+        with FileLock(self._out / ".publishing"):
+            names, tally = PageNames(), Tally(self._course)
+            with replacing(self._out / GRADES) as file:
+                sheet = csv.writer(file)
+                sheet.writerow(grades.header(self._course))
+                for standing in self._book.standings():
+                    sheet.writerow(grades.row(standing, self._course))
+                    name = names.claim(standing.student.key)
+                    if name not in self._ahead or self._ahead[name] != self._state(standing, name):
+                        write_page(self._folder / name, feedback_page(standing, self._course))
+                    tally.add(standing, name)
+            remove_stale_pages(self._folder, names)
+            with replacing(self._out / REPORT) as file:
+                file.writelines(report_page(tally, self._book, self._course))
+
+    def _state(self, standing: Standing, name: str) -> int:
+        page = self._folder / name
+        return hash((dump(standing), page.exists() and page.stat().st_mtime_ns))

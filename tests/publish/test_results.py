@@ -13,6 +13,7 @@ from autograder.model.result import Result
 from autograder.model.submission import Student
 from autograder.publish import grades, publish
 from autograder.publish.pages import PageNames
+from autograder.publish.results import Results
 from tests.publish.classroom import COURSE, hand_in, open_book, result
 
 
@@ -173,3 +174,18 @@ def test_a_key_cannot_take_the_page_made_up_for_another():
     made_up = pages.claim("a/b")
 
     assert pages.claim(made_up.removesuffix(".html")) != made_up
+
+
+def test_a_page_written_ahead_ends_up_as_any_other_would(book, tmp_path):
+    keys = ["changed", "deleted", "same", "Same"]
+    for key in keys:
+        hand_in(book, key, result())
+    results = Results(book, COURSE, tmp_path)
+
+    results.write_ahead(keys)
+    book.override("changed", "why", Fraction(1), "Marked meanwhile.", "ta")
+    (tmp_path / "feedback/deleted.html").unlink()
+    results.write()
+
+    publish(book, COURSE, tmp_path / "afresh")
+    assert published(tmp_path) == published(tmp_path / "afresh")
