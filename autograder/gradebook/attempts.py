@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from hashlib import sha256
 
+from autograder.intake.order import is_later, serial, untimed_lms
 from autograder.model.storage import dump
 from autograder.model.submission import Receipt, Submission
+
+SUPERSEDED = 0  # the turn of an attempt that arrived after a newer one
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,7 @@ def latest(attempts: Sequence[Attempt], zone: tzinfo | None) -> list[Attempt]:
     """The attempt that counts, or several when nothing says which of them came last.
 
     Times decide between attempts that have them. Otherwise, and for a choice by staff, the one
-    that reached the gradebook last is taken to be the newest.
+    with the last turn counts: `on_arrival` gives those out.
     """
 
     def moment(attempt: Attempt) -> datetime | None:
@@ -48,7 +51,9 @@ def latest(attempts: Sequence[Attempt], zone: tzinfo | None) -> list[Attempt]:
     return last if any(attempt.files != last[-1].files for attempt in last) else last[-1:]
 
 
-def on_arrival(arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int) -> list[Attempt]:
+def on_arrival(
+    arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int, zone: tzinfo | None
+) -> list[Attempt]:
     """What to store for a student's attempts in one download: new ones, and news of known ones.
 
     A known attempt keeps its turn, so that grading an old download again displaces nothing.
@@ -59,22 +64,55 @@ def on_arrival(arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int)
     returns = next(filter(None, (k.receipt.feedback_name for k in reversed(known))), "")
     attempts = []
     for arrived, old in zip(arrivals, found, strict=True):
+        superseded = not arrived.by and any(is_later(k.receipt, arrived.receipt) for k in known)
         if old is None:
             receipt = replace(
                 arrived.receipt, feedback_name=arrived.receipt.feedback_name or returns
             )
-            attempts.append(replace(arrived, receipt=receipt, turn=turn))
+            its_turn = SUPERSEDED if superseded else _turn_of(arrived, known, turn, zone)
+            attempts.append(replace(arrived, receipt=receipt, turn=its_turn))
             continue
-        if any(other.turn > old.turn and _replaces(arrived, other) for other in gone):
+        put_back = any(other.turn > old.turn and _replaces(arrived, other) for other in gone)
+        if not superseded and (put_back or _overtakes(arrived, old, known, zone)):
             old = replace(old, turn=turn)
         receipt = max(arrived.receipt, old.receipt, key=_detail)
         attempts.append(replace(old, receipt=receipt, source=arrived.source))
     return attempts
 
 
-def _detail(receipt: Receipt) -> tuple[bool, bool]:
-    """A loose copy of a file says less about it than the LMS's download did."""
-    return bool(receipt.time), bool(receipt.feedback_name)
+def _turn_of(new: Attempt, known: Sequence[Attempt], turn: int, zone: tzinfo | None) -> int:
+    """A download may be older than the work that counts. In doubt they tie, and a person chooses.
+
+    A loose file is different: staff picked it out, so it is meant to count.
+    """
+    if known and not new.by and untimed_lms(new.receipt):
+        for other in latest(known, zone):
+            if not (is_later(new.receipt, other.receipt) or _loses_nothing(new, other)):
+                return other.turn
+    return turn
+
+
+def _loses_nothing(new: Attempt, other: Attempt) -> bool:
+    """Whether the other has no file that the new one lacks, or is this hand-in before a repair."""
+    in_place = (other.source, other.receipt.origin) == (new.source, new.receipt.origin)
+    return {*other.files.values()} <= {*new.files.values()} or (
+        in_place and bool(serial(new.receipt))
+    )
+
+
+def _overtakes(
+    arrived: Attempt, old: Attempt, known: Sequence[Attempt], zone: tzinfo | None
+) -> bool:
+    """Whether known work proves newer than what counts, as when a student goes back to it."""
+    if latest(known, zone)[-1].by and not is_later(arrived.receipt, old.receipt):
+        return False  # staff chose with this in view
+    rivals = [each for each in latest([k for k in known if not k.by], zone) if each is not old]
+    return bool(rivals) and all(is_later(arrived.receipt, each.receipt) for each in rivals)
+
+
+def _detail(receipt: Receipt) -> tuple[bool, int, bool]:
+    """A loose copy of a file, or an older download, says less about it."""
+    return bool(receipt.time), serial(receipt), bool(receipt.feedback_name)
 
 
 def _is_same(known: Attempt, arrived: Attempt) -> bool:

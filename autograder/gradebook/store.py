@@ -61,7 +61,7 @@ class Store:
             (turn,) = self._db.execute("SELECT coalesce(max(turn), 0) + 1 FROM attempts").fetchone()
             arrived = [
                 attempt.id if attempt in known else self._save(key, attempt)
-                for attempt in on_arrival(arrivals, known, turn)
+                for attempt in on_arrival(arrivals, known, turn, self._zone)
             ]
             counting = self.settle(key)
         return counting.id in arrived or bool(counting.by)

@@ -47,6 +47,7 @@ class Entry:
     size: int = 0
     open: Callable[[], IO[bytes]] = io.BytesIO
     refusal: str = ""  # why the hand-in that holds it is not opened
+    dated: tuple[int, ...] = ()  # in a zip, from the year to the second; copying changes a file's
 
     @property
     def is_folder(self) -> bool:
@@ -58,7 +59,7 @@ class Entry:
         return self.path.partition("/")[0]
 
     def at(self, path: str) -> "Entry":
-        return Entry(path, self.size, self.open, self.refusal)
+        return Entry(path, self.size, self.open, self.refusal, self.dated)
 
     def start(self) -> str:
         """Its first lines, or nothing when it cannot be read."""
@@ -129,7 +130,8 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         elif stat.S_ISLNK(info.external_attr >> 16):
             yield Entry(path.rstrip("/"), refusal="is a link, not a file")
         else:
-            yield Entry(path, info.file_size, partial(_open_member, archive, info))
+            member = partial(_open_member, archive, info)
+            yield Entry(path, info.file_size, member, dated=info.date_time)
 
 
 def plain_name(name: str) -> str:

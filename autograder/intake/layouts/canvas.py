@@ -23,7 +23,7 @@ _RENAMED_HELPER = re.compile(r"(?<=\w)-\d+(?=\.py$)")  # Canvas numbers a name t
 def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
     by_user = defaultdict(list)
     for name in sorted({entry.top for entry in entries}):
-        if found := next(filter(None, (pattern.fullmatch(name) for pattern in _PATTERNS)), None):
+        if found := _parse(name):
             by_user[found["user"]].append(found)
     # One number under two names is a year or a course, not a user id.
     hand_ins = [files for files in by_user.values() if len({file["name"] for file in files}) == 1]
@@ -38,6 +38,16 @@ def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
             original = _RENAMED_HELPER.sub("", name)
             claimed[top] = Claim(receipt, original if originals[original] == 1 else name)
     return claimed
+
+
+def serial(origin: str) -> int:
+    """The attachment id. Canvas makes a new attachment for each file of each hand-in."""
+    found = _parse(origin)
+    return int(found["attachment"] or 0) if found else 0
+
+
+def _parse(name: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(name) for pattern in _PATTERNS)), None)
 
 
 def _plausible(hand_ins: list[list[re.Match[str]]]) -> bool:
