@@ -20,6 +20,8 @@ import numpy as np
 
 MAX_STRUCTURE = 4 * 2**20
 MAX_ARRAYS = 64 * 2**20
+_MAX_COLLISIONS = 10**6  # pairs of keys with one hash, in a frame
+_FEW_KEYS = 32
 _DTYPE = re.compile(r"[<>|]([biufcSU]\d{1,6}|[mM]8(\[\w{1,4}\])?)")
 
 
@@ -66,14 +68,16 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "int": lambda digits: int(digits, 16),
     "complex": complex,
     "Fraction": lambda top, bottom: Fraction(int(top), int(bottom)),
-    "Decimal": lambda text: _bounded(Decimal(text)),
-    "range": lambda *ends: _bounded(range(*ends)),
+    "Decimal": lambda text: _decimal(Decimal(text)),
+    "range": lambda *ends: range(*_ends(*ends)),
     "date": date.fromisoformat,
     "datetime": datetime.fromisoformat,
     "timedelta": timedelta,
     "ellipsis": lambda: ...,
-    "opaque": lambda kind, text: Opaque(str(kind), str(text)),
+    "opaque": Opaque,
 }
+# Given other parts these could work for minutes, in C, where no alarm reaches.
+_MADE_OF = {"Fraction": str, "Decimal": str, "opaque": str, "range": int}
 _PARTS: dict[type, Callable[[Any], Any]] = {
     tuple: tuple,
     set: tuple,
@@ -83,8 +87,8 @@ _PARTS: dict[type, Callable[[Any], Any]] = {
     int: lambda number: [hex(number)],  # msgpack stops at 64 bits
     complex: lambda number: [number.real, number.imag],
     Fraction: lambda number: [str(number.numerator), str(number.denominator)],
-    Decimal: lambda number: [str(number)],
-    range: lambda span: [span.start, span.stop, span.step],
+    Decimal: lambda number: [str(_decimal(number))],
+    range: lambda span: _ends(span.start, span.stop, span.step),
     date: lambda day: [day.isoformat()],
     datetime: lambda moment: [moment.isoformat()],
     timedelta: lambda span: [span.days, span.seconds, span.microseconds],
@@ -93,11 +97,17 @@ _PARTS: dict[type, Callable[[Any], Any]] = {
 _TAGS = {name: msgpack.ExtType(1, name.encode()) for name in [*_BUILDERS, "array", "function"]}
 
 
-def _bounded(value: range | Decimal) -> range | Decimal:
-    """These two can stand for far more work than their bytes suggest."""
-    if len(value) > MAX_ARRAYS // 8 if isinstance(value, range) else abs(value.adjusted()) > 9999:
-        raise WireError("a range or decimal is too large")
-    return value
+def _ends(*ends: int) -> tuple[int, ...]:
+    """A range or a decimal can stand for far more work than its bytes suggest."""
+    if any(end.bit_length() > 4096 for end in ends) or range(*ends)[MAX_ARRAYS // 8 :]:
+        raise WireError("a range is too large")
+    return ends
+
+
+def _decimal(number: Decimal) -> Decimal:
+    if abs(number.adjusted()) > 9999:
+        raise WireError("a decimal is too large")
+    return number
 
 
 class Encoder:
@@ -187,6 +197,7 @@ class Decoder:
     def __init__(self, functions: Functions) -> None:
         self._functions = functions
         self._arrays = memoryview(b"")
+        self._collisions = 0
 
     def decode(self, structure: bytes, arrays: bytes) -> Any:
         self._arrays = memoryview(arrays)
@@ -195,6 +206,7 @@ class Decoder:
                 structure,
                 ext_hook=lambda _, name: _Tag(name),
                 list_hook=self._build,
+                object_pairs_hook=self._dict,
                 strict_map_key=False,
                 unicode_errors="surrogatepass",
                 timestamp=1,
@@ -210,10 +222,30 @@ class Decoder:
             return self._array(*items[1:])
         if name == "function":
             return self._functions.find(*items[1:])
-        return _BUILDERS[name](*items[1:])
+        parts = items[1:]
+        if name in _MADE_OF and any(type(part) is not _MADE_OF[name] for part in parts):
+            raise WireError("bad parts")
+        if name in ("set", "frozenset") and len(parts) > _FEW_KEYS:
+            self._count_collisions(parts)
+        return _BUILDERS[name](*parts)
+
+    def _dict(self, pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+        if len(pairs) > _FEW_KEYS:
+            self._count_collisions([key for key, _ in pairs])
+        return dict(pairs)
+
+    def _count_collisions(self, keys: list[Any]) -> None:
+        """Keys that share a hash take quadratic time to store."""
+        hashes = np.fromiter(map(hash, keys), np.int64, len(keys))
+        _, counts = np.unique(hashes, return_counts=True)
+        self._collisions += int((counts * (counts - 1)).sum()) // 2
+        if self._collisions > _MAX_COLLISIONS:
+            raise WireError("bad keys")
 
     def _array(self, form: str, dtype: str, shape: list[int], writable: bool, items: Any) -> Any:
-        if type(shape) is not list or any(type(side) is not int or side < 0 for side in shape):
+        if type(shape) is not list or any(type(side) is not int for side in shape):
+            raise WireError("bad shape")
+        if not all(0 <= side <= MAX_ARRAYS for side in shape):
             raise WireError("bad shape")
         # An empty array holds no bytes, yet a test could loop over its other sides for ever.
         if len(shape) > 32 or math.prod(side or 1 for side in shape) > MAX_ARRAYS:

@@ -1,4 +1,5 @@
 import os
+import sys
 from collections import Counter, OrderedDict, deque
 from contextlib import suppress
 from datetime import date
@@ -81,6 +82,13 @@ def test_any_other_object_equals_nothing():
     assert one != two
 
 
+def big(number):
+    return [_TAGS["int"], hex(number)]
+
+
+ONE_HASH = [big(n * sys.hash_info.modulus) for n in range(2000)]
+
+
 def forged(name, *parts):
     return msgpack.packb([_TAGS[name], *parts])
 
@@ -98,12 +106,32 @@ def forged(name, *parts):
         forged("function", 1),
         b"\x91" * 5000,
         b"\xdd\xff\xff\xff\xff",
+        forged("set", *ONE_HASH),
+        forged("frozenset", *ONE_HASH),
+        b"\xde\x07\xd0" + b"".join(msgpack.packb(key) + b"\x01" for key in ONE_HASH),
+        forged("Decimal", big(2**9000)),
+        forged("Fraction", big(2**9000), big(3**5000)),
+        forged("range", 0, big(2**9000), big(2**8999)),
+        forged("opaque", "kind", [_TAGS["array"], "array", "|u1", [8], True, None]),
     ],
-    ids=range(10),
+    ids=range(17),
 )
 def test_a_frame_cannot_stand_for_more_than_it_holds(frame):
     with pytest.raises(WireError):
         decode(frame, b"\xff" * 8)
+
+
+def test_keys_that_share_hashes_by_chance_arrive():
+    grid = {(x, y): {x, y} for x in range(-40, 40) for y in range(-40, 40)}  # -1 and -2 share one
+    powers = {2**n for n in range(2000)}
+
+    assert across([grid, powers]) == [grid, powers]
+
+
+@pytest.mark.parametrize("value", [range(10**7), range(10**30), Decimal("1e99999")], ids=str)
+def test_what_the_other_side_would_refuse_is_too_large_to_send(value):
+    with pytest.raises(WireError, match="too large"):
+        Encoder(Peer(None)).encode(value)
 
 
 tagged = st.recursive(
