@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 
 from autograder.intake.helpers import helper_files, is_course_file
 from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script
-from autograder.intake.notebook import Unreadable, read_cells
+from autograder.intake.notebook import MAX_SOURCE_MB, Unreadable, read_cells
 from autograder.intake.recognise import Effort, handout_of
 from autograder.intake.script import split_at
 from autograder.model.course import Course
 from autograder.model.submission import Cell, CellKind, Status, Submission, Upload, Work
 
+MAX_READ_MB = 20  # of code and text, over all the files that could be the work
+
+_CELL_COST = 16  # characters: empty cells take time too
 _IMPORT = re.compile(r"^[ \t]*(?:from|import|%run)[ \t]+([\w.]+)", re.MULTILINE)
 _LOOKS_LIKE_WORK = re.compile(rb'"cell_type"|"nbformat"|^def \w+\(', re.MULTILINE)
 
@@ -69,12 +72,23 @@ def _read(
     uploads: Sequence[Upload], course: Course
 ) -> tuple[list[_Candidate], dict[str, Unreadable]]:
     readable, problems = [], {}
+    room = MAX_READ_MB * 2**20
     for upload in uploads:
+        if room <= 0:
+            problems[upload.path] = Unreadable(
+                Status.TOO_LARGE,
+                f"{upload.path} was not read: the hand-in has more than {MAX_READ_MB} MB of code "
+                f"and text. Hand in your {course.notebook} alone.",
+            )
+            continue
         try:
             cells = read_cells(upload.data, upload.path)
         except Unreadable as problem:
             problems[upload.path] = problem
+            if problem.status is Status.TOO_LARGE:
+                room -= min(len(upload.data), MAX_SOURCE_MB * 2**20)
             continue
+        room -= sum(len(cell.source) + _CELL_COST for cell in cells)
         script = is_script(upload.path) or not (
             is_notebook(upload.path) or b'"cells"' in upload.data
         )

@@ -34,11 +34,13 @@ READ_ERRORS = (
     OverflowError,
     OSError,
 )
-_MAX_LISTED = 100_000  # files in a zip, with the clutter that is never read
+_MAX_LISTED = 100_000  # files in a hand-in's zips, with the clutter that is never read
 _INDEX_RECORD, _INDEX_RECORD_BYTES = b"PK\x01\x02", 46
 _UTF8_NAMES = 0x800
 _CLIMBS = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
 _RESULTS = "gradebook.sqlite"
+_TOO_DEEP = f"is more than {MAX_FOLDER_DEPTH} folders deep"
+_TOO_LONG = f"has a path of more than {MAX_PATH_LENGTH:,} characters"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +82,7 @@ def folder_entries(folder: Path, ignore: Collection[Path] = ()) -> Iterator[Entr
 
 def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[Entry]:
     if prefix.count("/") > MAX_FOLDER_DEPTH:
-        yield Entry(prefix[:-1], refusal=f"is more than {MAX_FOLDER_DEPTH} folders deep")
+        yield Entry(prefix[:-1], refusal=_TOO_DEEP)
         return
     with os.scandir(folder) as listing:
         found = [(prefix + plain_name(item.name), item) for item in listing]
@@ -122,11 +124,13 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         name = unicodedata.normalize("NFC", name.replace("\\", "/"))
         path = re.sub(r"(?<![^/])\./|(?<=/)/", "", name)
         if len(path) > MAX_PATH_LENGTH:
-            yield Entry(path[:200].rstrip("/"), refusal="has too long a name")
+            yield Entry(path[:200].rstrip("/"), refusal=_TOO_LONG)
         elif _CLIMBS.search(path):
             yield Entry(path.rstrip("/") or path, refusal="points outside its folder")
         elif not path or is_clutter(path):
             continue
+        elif path.count("/") > MAX_FOLDER_DEPTH:
+            yield Entry(path.rstrip("/"), refusal=_TOO_DEEP)
         elif stat.S_ISLNK(info.external_attr >> 16):
             yield Entry(path.rstrip("/"), refusal="is a link, not a file")
         else:
@@ -165,6 +169,7 @@ class _Budget:
 
     size: int = 0
     files: int = 0
+    listed: int = 0
 
     def read(self, entries: list[Entry], depth: int) -> Iterator[Upload]:
         self._charge(entries, depth)
@@ -188,6 +193,7 @@ class _Budget:
             return [upload]
         try:
             with open_hand_in(io.BytesIO(upload.data)) as archive:
+                self.listed += len(archive.infolist())
                 inside = [entry.at(f"{path}/{entry.path}") for entry in zip_entries(archive)]
                 return list(self.read(inside, depth + 1))
         except READ_ERRORS:
@@ -196,8 +202,9 @@ class _Budget:
     def _charge(self, entries: list[Entry], depth: int) -> None:
         for entry in entries:
             if entry.refusal:
+                past_a_limit = entry.refusal in (_TOO_DEEP, _TOO_LONG)
                 raise Unreadable(
-                    Status.UNSAFE_ARCHIVE,
+                    Status.TOO_LARGE if past_a_limit else Status.UNSAFE_ARCHIVE,
                     f"{entry.path} {entry.refusal}, so the hand-in was not opened. "
                     "Hand in the .ipynb file itself.",
                 )
@@ -206,6 +213,7 @@ class _Budget:
         if (
             self.size > MAX_HAND_IN_MB * 2**20
             or self.files > MAX_HAND_IN_FILES
+            or self.listed > _MAX_LISTED
             or depth > MAX_NESTED_ZIPS
         ):
             raise _too_large()

@@ -14,7 +14,7 @@ _CLUTTER = re.compile(
 )
 _DOCUMENTS = (".pdf", ".html", ".htm", ".mhtml", ".doc", ".docx", ".odt", ".pages", ".rtf")
 _ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tgz", ".tar.gz")
-_EXTENSIONS = re.compile(r"(\.(ipynb|py|txt|json|zip|tar))*\.[a-z][a-z0-9]*$|\.7z$", re.IGNORECASE)
+_EXTENSIONS = re.compile(r"(?i)(\.(ipynb|py|txt|json|zip|tar)){0,8}\.[a-z][a-z0-9]*$|\.7z$")
 
 
 def is_clutter(path: str) -> bool:

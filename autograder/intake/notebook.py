@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -103,7 +104,7 @@ def _read_irregular(data: bytes, name: str) -> tuple[Cell, ...]:
     if "\0" in text or not (name.lower().endswith(".py") or _PYTHON.search(text)):
         raise _not_a_notebook(name, "some other kind of file")
     _check_size(0, len(text), name)
-    return script_cells(_clean(text))
+    return tuple(islice(script_cells(_clean(text)), MAX_CELLS + 1))
 
 
 def _read_json(text: str, name: str) -> tuple[Cell, ...]:

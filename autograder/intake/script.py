@@ -21,14 +21,14 @@ _MAGIC_CALL = re.compile(
 _COMMENT = re.compile(r"^# ?", re.MULTILINE)
 
 
-def script_cells(text: str) -> tuple[Cell, ...]:
+def script_cells(text: str) -> Iterator[Cell]:
     if _MARKER.search(text):
         cells = _marked(text)
     elif _COLAB.search(text, 0, 300):
         cells = _colab(text)
     else:
         cells = _with_trailing_text(text)
-    return tuple(
+    return (
         Cell(cell.kind, _MAGIC_CALL.sub(_as_magic, cell.source.strip("\n")))
         for cell in cells
         if cell.source.strip()

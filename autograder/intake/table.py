@@ -13,6 +13,10 @@ from autograder.errors import InputError
 from autograder.intake.text import decode
 
 MAX_TABLE_MB = 64
+MAX_ROWS = 200_000
+MAX_COLUMNS = 16_384  # what Excel holds
+MAX_CELLS = 10_000_000
+_MAX_EMPTY_ROWS = 2**20  # Excel may save every row that it has
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -87,10 +91,14 @@ def read_table(path: Path, headings: Iterable[str] = ()) -> Table:
         (_best_header(text, separator, known) for separator in _SEPARATORS),
         key=lambda found: found[0],
     )
+    if text.count(separator) > MAX_CELLS:
+        raise _too_large(str(path))
     rows = [row for row in _rows(text, separator, str(path)) if row.line >= line]
     if not rows:
         raise InputError(str(path), "The file is empty.", "Check that it was saved.")
     header = rows[0].cells
+    if len(header) > MAX_COLUMNS or len(header) * len(rows) > MAX_CELLS:  # short rows are filled up
+        raise _too_large(str(path))
     for row in rows:
         if any(cell.strip() for cell in row.cells[len(header) :]):
             raise InputError(
@@ -136,10 +144,14 @@ def _rows(text: str, separator: str, where: str) -> Iterable[Row]:
         skipinitialspace=f'{separator} "' in text,
         strict=True,
     )
-    line = 1
+    line, filled = 1, 0
     try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
+        for count, cells in enumerate(reader, 1):
+            is_filled = any(map(str.strip, cells))
+            filled += is_filled
+            if filled > MAX_ROWS or count - filled > _MAX_EMPTY_ROWS:
+                raise _too_large(where)
+            if is_filled:
                 yield Row(line, tuple(cells))
             line = reader.line_num + 1
     except csv.Error as error:
@@ -147,6 +159,11 @@ def _rows(text: str, separator: str, where: str) -> Iterable[Row]:
         problem = f"This row cannot be read ({error})."
         remedy = f"Check its quotation marks. {_SAVE_AS_CSV}"
         raise InputError(f"{where}, line {line}", problem, remedy) from error
+
+
+def _too_large(where: str) -> InputError:
+    problem = f"It has more than {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
+    return InputError(where, problem, "Keep only the rows and columns that are needed.")
 
 
 def _best_header(

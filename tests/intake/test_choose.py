@@ -1,5 +1,6 @@
 import pytest
 
+from autograder.intake import choose
 from autograder.intake.helpers import MAX_HELPERS_MB
 from autograder.model.submission import Cell, Status
 from tests.intake.samples import (
@@ -174,3 +175,14 @@ def test_a_large_data_file_is_left_out_with_a_note():
 
     assert submission.work.files == {}
     assert "without big.npy" in submission.notes[0]
+
+
+@pytest.mark.parametrize(("work", "problem"), [(SOLVED, None), (BLANK, Status.TOO_LARGE)])
+def test_a_heap_of_scripts_is_read_only_so_far(monkeypatch, work, problem):
+    monkeypatch.setattr(choose, "MAX_READ_MB", 1)
+    heap = {f"{n}.py": b"x = 1\n" * 100_000 for n in range(3)}
+
+    submission = chosen_from({"hw.ipynb": work, **heap})
+
+    assert submission.problem is problem
+    assert "2.py" in submission.reason + "".join(submission.notes)

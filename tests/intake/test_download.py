@@ -151,7 +151,12 @@ def nested(depth):
 BAD_ARCHIVES = {
     "climbs": (zipped({"hw.ipynb": SOLVED, "../x.py": ""}), Status.UNSAFE_ARCHIVE),
     "climbs on Windows": (zipped({"a\\..\\..\\x.py": ""}), Status.UNSAFE_ARCHIVE),
-    "an endless name": (zipped({"a_" * 30_000: ""}), Status.UNSAFE_ARCHIVE),
+    "an endless name": (zipped({"a_" * 30_000: ""}), Status.TOO_LARGE),
+    "deep folders": (zipped({"a/" * 33 + "hw.ipynb": SOLVED}), Status.TOO_LARGE),
+    "clutter spread over zips": (
+        zipped(dict.fromkeys(["a.zip", "b.zip"], zipped({f".{n}": "" for n in range(150)}))),
+        Status.TOO_LARGE,
+    ),
     "absolute": (zipped({"/tmp/x.py": ""}), Status.UNSAFE_ARCHIVE),
     "link": (zipped({link("hw.ipynb"): "../bo.ipynb"}), Status.UNSAFE_ARCHIVE),
     "expands": (zipped({"a.txt": bytes(600_000), "b.txt": bytes(600_000)}), Status.TOO_LARGE),

@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 
 from autograder.errors import InputError
+from autograder.intake import table
 from autograder.intake.matching import lms_id
 from autograder.intake.roster import match_roster, read_roster
 from autograder.intake.table import Row, as_text, read_number
@@ -46,6 +47,25 @@ SAVED_FORMS = {
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_every_way_of_saving_gives_the_same_class(roster, form):
     assert roster(SAVED_FORMS[form]) == CLASS
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "text"),
+    [
+        ("MAX_ROWS", 3, PLAIN),
+        ("MAX_COLUMNS", 3, PLAIN),
+        ("MAX_CELLS", 9, "id,name,email\nada\nbo\n"),
+        ("MAX_CELLS", 20, "id,name\nada,Ada\nbo,Bo" + "," * 17),
+        ("_MAX_EMPTY_ROWS", 5, PLAIN + "\n" * 5),
+    ],
+)
+def test_a_table_is_read_up_to_each_limit_and_no_further(roster, monkeypatch, limit, most, text):
+    monkeypatch.setattr(table, limit, most)
+    assert len(roster(text)) == 2
+
+    monkeypatch.setattr(table, limit, most - 1)
+    with pytest.raises(InputError, match=r"more than .* rows, .* columns or .* cells"):
+        roster(text)
 
 
 EXPORTS = {

@@ -10,7 +10,8 @@ from autograder.intake.entries import Entry
 from autograder.model.submission import Receipt, Student
 
 _NAME = re.compile(
-    r"(?P<stem>(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
+    r"(?P<stem>(?P<owner>(?>.+?_).+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))"
+    r"(?:\.txt|_(?P<file>.+))"
 )
 _TIME = re.compile(r"_\d{4}(?:-\d\d){5}")
 _WHO = re.compile(r"(?m)^[^:：\n]*[:：] ?(?P<name>[^\n]*) \((?P<user>[^()\n]+)\)")  # noqa: RUF001
