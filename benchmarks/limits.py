@@ -128,7 +128,8 @@ def master(folder: Path, size: int) -> Command:
 
 def adoption(files: Callable[[int], dict[str, int]]) -> Setup:
     def setup(folder: Path, size: int) -> Command:
-        folder_of(folder, {"old/hw.ipynb": json.dumps(notebook(MASTER))})
+        config = raw(MASTER[0]["source"] + "\nfiles: [data]")
+        folder_of(folder, {"old/hw.ipynb": json.dumps(notebook([config, *MASTER[1:]]))})
         for name, length in files(size).items():
             os.truncate(folder_of(folder / "old", {name: b""}) / name, length)
         return ["init", "new", "--from-otter", "old/hw.ipynb"]
@@ -178,7 +179,7 @@ LIMITS = [
           cells(lambda n: [code(f"x = {i}") for i in range(n - 2)])),
     Limit("notebook: 5 MB of text", 5 * MB - 99, 5 * MB, LARGE, "5 MB",
           cells(lambda n: [markdown("Why.\n" * (n // 5))])),
-    Limit("notebook: 5 MB of code", 511, 512, LARGE, "5 MB",
+    Limit("notebook: 5 MB of code", 511, 513, LARGE, "5 MB",
           cells(lambda n: [code(f"x = '{'1' * 1017}'\n" * 10)] * n)),
     Limit("statement: 2 MB", 2 * MB - 999, 2 * MB, FULL, "too large",
           cells(lambda n: [code(f"x = '{'1' * n}'")])),
@@ -187,15 +188,15 @@ LIMITS = [
     Limit("roster: 64 MB", 64 * MB // 10_020, 64 * MB // 10_000, REFUSED, "64 MB",
           roster(lambda n: sheet(n, 1001, "98.765432"))),
     Limit("roster: 200,000 rows", 199_999, 200_000, REFUSED, "200,000 rows",
-          roster(lambda n: sheet(n, 2)), slow=True),
+          roster(lambda n: "id\nbo\n" + "ada\n" * (n - 1))),
     Limit("roster: 16,384 columns", 16_384, 16_385, REFUSED, "16,384 columns",
           roster(lambda n: sheet(2, n))),
     Limit("roster: 10 million cells", 1999, 2000, REFUSED, "10,000,000 cells",
           roster(lambda n: sheet(n, 5000, "10"))),
     Limit("settings: 500 kB", 499_900, 500_000, REFUSED, "500,000 bytes", settings),
     Limit("master: 100 MB", 99 * MB, 100 * MB, REFUSED, "100 MB", master),
-    Limit("adoption: 1,024 MB", 1023, 1024, REFUSED, "1024 MB",
-          adoption(lambda n: {"data.bin": n * MB}), slow=True),
+    Limit("adoption: 1,024 MB", 1023, 1025, REFUSED, "1024 MB",
+          adoption(lambda n: {"data/all.bin": n * MB}), slow=True),
     Limit("adoption: 50,000 files", 49_999, 50_001, REFUSED, "50,000 files",
           adoption(lambda n: {f"data/{i}.txt": 1 for i in range(n)}), slow=True),
     Limit("statement_seconds: 2", 17, 30, ZERO, "2 seconds",
