@@ -17,7 +17,7 @@ from autograder.judge.sealing import names_read
 from autograder.judge.survey import survey
 from autograder.judge.task import Task
 from autograder.model.course import Build, Course, Question
-from autograder.model.result import CaseResult, QuestionResult, Result
+from autograder.model.result import CaseResult, CodeError, QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Work
 
@@ -29,8 +29,11 @@ class Trial:
     pool: Pool
     blank: Result
     slips: tuple[CourseError, ...]  # those that did not stop an adopted course
+    errors: tuple[CodeError, ...] = ()  # that the solved notebook raised
 
     def notes(self) -> Iterator[str]:
+        for error in self.errors:
+            yield f"While it is graded, `{error.code.strip()}` raises {error.message}."
         yield from as_notes(self.slips)
         earning = [question for question in self.blank.questions if question.earned]
         if earning and self.draft.config.adopted:
@@ -66,7 +69,8 @@ def tried(draft: Draft) -> Iterator[Trial]:
                     (blank,) = judge_all(pool, tasks[:1])
             if not config.adopted:
                 stop_at(_blank_slips(draft, blank))
-            yield Trial(draft, course, pool, blank, slips)
+            errors = (note.error for result in reference for note in result.notes if note.error)
+            yield Trial(draft, course, pool, blank, slips, tuple(errors))
 
 
 def _without_doubtful(draft: Draft, course: Course, reference: Result) -> Course:

@@ -63,11 +63,20 @@ class Students:
 
     def find(self, name: str) -> str:
         """The key of the one student meant."""
-        keys = self.called(name)
+        keys = self.called(name) or sorted({k for n in _turned(name) for k in self.called(n)})
         if len(keys) == 1:
             return keys[0]
         problem = f"This could be {' or '.join(keys)}." if keys else "There is no such student."
         raise InputError(name, problem, "Use a value from the `student` column of grades.csv.")
+
+
+def _turned(name: str) -> list[str]:
+    """Canvas writes "Lovelace, Ada", and staff may say it either way round."""
+    last, comma, first = name.partition(",")
+    if comma:
+        return [f"{first.strip()} {last.strip()}"]
+    words = name.split()
+    return [f"{' '.join(words[at:])}, {' '.join(words[:at])}" for at in range(1, len(words))]
 
 
 def _folded(name: str) -> str:

@@ -57,7 +57,8 @@ class Handout:
         if not own:
             return Effort.BLANK
         stub_changed = not self.answers <= set(map(_squeezed, cells))
-        if stub_changed or self.names & _defined(_code(own)):
+        unknown = not (self.answers or self.names)  # a course adopted with no handout
+        if unknown or stub_changed or self.names & _defined(_code(own)):
             return Effort.ANSWERED
         return Effort.TOUCHED
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder import batch
 from autograder.authoring.build import ensure_built
-from autograder.config import load_config
+from autograder.config import CONFIG_FILE, load_config
 from autograder.errors import TriageError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.book import Move
@@ -55,7 +55,9 @@ def grade(
     config = load_config(course)
     out = out or config.results
     students = read_roster(roster) if roster else None
-    ignore = [out, roster] if roster else [out]
+    source_file = config.master or (config.handout and config.handout.tests)
+    own = [config.dist, config.assignment, config.root / CONFIG_FILE, source_file]
+    ignore = [path for path in (out, roster, *own, source_file and source_file.parent) if path]
     with _full_disk_explained(out), open_download(submissions, ignore) as download:
         build = ensure_built(config)
         venue = Venue(jobs, container, scheduler, own_code, tell)

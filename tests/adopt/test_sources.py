@@ -99,6 +99,13 @@ def test_checking_against_a_zip_alone_says_that_there_is_no_student_version(tmp_
     assert "no student version" in run.stderr
 
 
+def test_a_zip_alone_grades_otters_export_with_its_pdf(tmp_path):
+    course, _, _ = adopted(tmp_path, lab_zip(tmp_path / "lab-autograder.zip"))
+    zipped(tmp_path / "class/ada.zip", {"lab.ipynb": saved(lab(**ANSWERS)), "lab.pdf": "%PDF-1.7"})
+
+    assert grades(course, run_triage)["ada"]["autograded"] == "6"
+
+
 def test_the_staffs_copy_beside_a_zip_gives_the_handout(tmp_path):
     shutil.rmtree(lab_dist(tmp_path / "dist") / "student")
 

@@ -225,3 +225,9 @@ def test_a_renamed_notebook_checks_itself_under_stock_otter(tiny_course, tmp_pat
     checks = [c.outputs[0].data["text/plain"] for c in cells if c.source.startswith("grader.check")]
     assert len(checks) == 2
     assert sum("All test cases passed" in check for check in checks) == passes
+
+
+def test_given_code_that_fails_under_the_grader_is_noted(course_copy):
+    edit_master(course_copy, "heights = [150, 160, 170, 180]", "heights = open('heights.csv')")
+
+    assert "FileNotFoundError" in run_triage("build", cwd=course_copy).stdout

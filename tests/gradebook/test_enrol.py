@@ -121,8 +121,10 @@ def test_a_student_is_found_by_any_name_that_is_theirs_alone(office):
     office.run(attempt(CANVAS_ADA, notebook()), roster=[*ROSTER, twin])
 
     with office.open() as book:
-        for name in ("4711", "1001", "AQuill", "Ada@Example.edu", "ada quill"):
+        for name in ("4711", "1001", "AQuill", "Ada@Example.edu", "ada quill", "Quill, Ada"):
             assert book.students.find(name) == "4711"
+        book.students.save(Student("9", "de la Cruz, Ana Maria"))
+        assert book.students.find("Ana Maria de la Cruz") == "9"
         with pytest.raises(InputError, match="1003 or 1004"):
             book.students.find("Cy Marsh")
         with pytest.raises(InputError, match="no such student"):

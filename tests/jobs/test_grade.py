@@ -111,6 +111,13 @@ def test_a_term_from_first_download_to_regrade(course_copy, tmp_path):
     assert "ada: 7 -> 6" in late.stdout
 
 
+def test_the_courses_own_folders_are_never_taken_for_students(course_copy):
+    hand_in(course_copy, course_copy / "ada.ipynb")
+
+    assert run_triage("grade", ".", cwd=course_copy).returncode == 0
+    assert [*column(course_copy / "results")] == ["ada"]
+
+
 def test_overrides_and_extensions_are_published_at_once(course_copy, tmp_path):
     def triage(*arguments, status=0):
         done = run_triage(*arguments, cwd=course_copy)
