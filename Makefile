@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
 .PHONY: demo test lint test-slow test-browser test-cluster test-container pins
-.PHONY: benchmark benchmark-scale endurance
+.PHONY: benchmark benchmark-scale endurance limits
 
 demo: $(READY)
 	$(BIN)/triage demo
@@ -29,6 +29,9 @@ benchmark-scale: $(READY)
 
 endurance: $(READY)
 	$(BIN)/python -m benchmarks.endurance $(ARGS)
+
+limits: $(READY)
+	$(BIN)/python -m benchmarks.limits $(ARGS)
 
 # Takes the newest releases that pyproject.toml allows. Run the tests afterwards.
 pins: $(READY)

@@ -28,7 +28,10 @@ def alarm() -> Iterator[None]:
         return
     _listen()
     signal.setitimer(signal.ITIMER_VIRTUAL, JUDGE_SECONDS, 1)
+    # No handler runs during one long call into C. This signal has none, and ends the judge.
+    signal.setitimer(signal.ITIMER_PROF, 2 * JUDGE_SECONDS)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -3,6 +3,7 @@
 Time is CPU time plus time asleep. Waiting for a core is neither, so load changes no grade.
 """
 
+import math
 import os
 import signal
 import time
@@ -15,7 +16,7 @@ from autograder.model.result import Verdict
 from autograder.sandbox.confine import seeing_as
 from autograder.sandbox.faults import GraderError, Stopped
 from autograder.sandbox.process import Budget, died
-from autograder.sandbox.scratch import Scratch
+from autograder.sandbox.scratch import MAX_ENTRIES, Scratch
 
 TICK = 0.05
 _MAX_CULLS = 3
@@ -108,8 +109,10 @@ class Watch:
         limits = self._limits
         with seeing_as(self._scratch.user):
             deleted = _deleted_bytes(members)
-        if self._scratch.bytes_used() + deleted > limits.disk_mb * 2**20:
-            raise Spoilt(Verdict.OVER_LIMIT, f"wrote more than {limits.disk_mb} MB of files")
+        written = self._scratch.bytes_used() + deleted
+        if written > limits.disk_mb * 2**20:
+            most = f"{MAX_ENTRIES:,}" if written == math.inf else f"{limits.disk_mb} MB of"
+            raise Spoilt(Verdict.OVER_LIMIT, f"wrote more than {most} files")
         strays = members.keys() - self._ours.keys()
         threads = sum(reading.threads - 1 for reading in members.values())
         memory = sum(

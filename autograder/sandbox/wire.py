@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Protocol
 
 import msgpack
@@ -49,13 +49,11 @@ class Functions(Protocol):
     def find(self, *description: Any) -> Callable[..., Any]: ...
 
 
+@dataclass(frozen=True, slots=True, eq=False)
 class _Tag:
     """Marks a list as the parts of another type."""
 
-    __slots__ = ("name",)
-
-    def __init__(self, name: bytes) -> None:
-        self.name = name.decode("ascii")
+    name: str
 
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
@@ -95,6 +93,7 @@ _PARTS: dict[type, Callable[[Any], Any]] = {
     type(...): lambda _: [],
 }
 _TAGS = {name: msgpack.ExtType(1, name.encode()) for name in [*_BUILDERS, "array", "function"]}
+_READ_TAGS = {name.encode(): _Tag(name) for name in _TAGS}
 
 
 def _ends(*ends: int) -> tuple[int, ...]:
@@ -204,7 +203,7 @@ class Decoder:
         try:
             return msgpack.unpackb(
                 structure,
-                ext_hook=lambda _, name: _Tag(name),
+                ext_hook=lambda _, name: _READ_TAGS[name],
                 list_hook=self._build,
                 object_pairs_hook=self._dict,
                 strict_map_key=False,
@@ -243,26 +242,31 @@ class Decoder:
             raise WireError("bad keys")
 
     def _array(self, form: str, dtype: str, shape: list[int], writable: bool, items: Any) -> Any:
-        if type(shape) is not list or any(type(side) is not int for side in shape):
-            raise WireError("bad shape")
-        if not all(0 <= side <= MAX_ARRAYS for side in shape):
-            raise WireError("bad shape")
-        # An empty array holds no bytes, yet a test could loop over its other sides for ever.
-        if len(shape) > 32 or math.prod(side or 1 for side in shape) > MAX_ARRAYS:
-            raise WireError("bad shape")
-        if type(items) is list:
-            array = np.fromiter(items, dtype=object, count=len(items))
-        elif _DTYPE.fullmatch(dtype):
-            size = math.prod(shape) * np.dtype(dtype).itemsize
-            array = np.frombuffer(self._arrays[:size], dtype).copy()
+        kind, size = _layout(dtype if items is None else "|u1", *shape)
+        if items is None:
+            array = np.frombuffer(self._arrays[:size], kind).reshape(shape).copy()
             self._arrays = self._arrays[size:]
-            if array.dtype.kind == "U" and array.view(dtype[0] + "u4").max(initial=0) > 0x10FFFF:
+            if kind.kind == "U" and array.ravel().view(dtype[0] + "u4").max(initial=0) > 0x10FFFF:
                 raise WireError("bad text")
+        elif type(items) is list:
+            array = np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
         else:
-            raise WireError("bad dtype")
-        array = array.reshape(shape)
+            raise WireError("bad items")
         if form == "scalar":
             return array[()]
         if not writable:
             array.flags.writeable = False
         return array.view(ArrayLike) if form == "like" else array
+
+
+@lru_cache(maxsize=256, typed=True)
+def _layout(dtype: str, *shape: int) -> tuple[np.dtype[Any], int]:
+    """The type and the number of bytes, once both parts are known to be harmless."""
+    if len(shape) > 32 or not all(type(side) is int and 0 <= side <= MAX_ARRAYS for side in shape):
+        raise WireError("bad shape")
+    # An empty array holds no bytes, yet a test could loop over its other sides for ever.
+    if math.prod(side or 1 for side in shape) > MAX_ARRAYS:
+        raise WireError("bad shape")
+    if not _DTYPE.fullmatch(dtype):
+        raise WireError("bad dtype")
+    return np.dtype(dtype), math.prod(shape) * np.dtype(dtype).itemsize

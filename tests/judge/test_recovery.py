@@ -94,3 +94,15 @@ def test_a_host_that_cannot_fork_gives_the_same_verdicts(tmp_path, monkeypatch):
         Verdict.TIMED_OUT,
         Verdict.PASSED,
     ]
+
+
+def test_a_judge_stuck_in_one_long_call_is_ended():
+    stuck = """
+from autograder.judge import alarm
+alarm.JUDGE_SECONDS = 0.1
+with alarm.alarm():
+    sum(range(10**12))
+"""
+    ended = subprocess.run([sys.executable, "-c", stuck], timeout=60, check=False)
+
+    assert ended.returncode == -signal.SIGPROF
