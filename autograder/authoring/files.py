@@ -46,7 +46,7 @@ def zip_files(files: Mapping[str, bytes]) -> bytes:
             entry = zipfile.ZipInfo(name)
             mode = 0o100755 if files[name].startswith(b"#!") else 0o100644  # a plain Unix file
             entry.create_system, entry.external_attr = 3, mode << 16
-            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
+            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
 
 

@@ -1,9 +1,10 @@
 """The notebook as a student who got everything right would save it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from autograder.authoring.files import Files, Notebook, notebook_bytes
+from autograder.authoring.files import Files, Notebook
 from autograder.intake.notebook import read_cells
 from autograder.model.submission import Work
 
@@ -32,4 +33,4 @@ class Solved:
 
 
 def as_work(notebook: Notebook, files: Mapping[str, bytes] = {}) -> Work:
-    return Work(read_cells(notebook_bytes(notebook), "notebook.ipynb"), dict(files))
+    return Work(read_cells(json.dumps(notebook).encode(), "notebook.ipynb"), dict(files))

@@ -3,6 +3,8 @@
 Exit status: 0 done; 1 done, but something needs a person; 2 could not start.
 """
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -76,5 +78,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="triage")
 def main() -> None:
     """Build, grade and return notebook assignments."""
+    gc.set_threshold(50_000)  # collecting while the libraries load slows a short command
+    atexit.register(gc.freeze)  # and so does collecting them at the end
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name the terminal lacks must not stop a run

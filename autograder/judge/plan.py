@@ -96,7 +96,8 @@ class Planner:
         ]
         self.always_run = by_role[Role.GIVEN] + by_role[Role.ANSWER]
         self.imports: tuple[str, ...] = _imports(self.always_run)
-        if not all(q.sealed for q in course.questions) or _needs_shell(self.always_run):
+        unsealed = any(q.cases and not q.sealed for q in course.questions)
+        if unsealed or _needs_shell(self.always_run):
             self.imports += ("IPython",)
         extras = [*by_role[Role.DEMONSTRATION], *(s for text in helpers for s in parse_cell(text))]
         self.extra_imports = (*self.imports, *_imports(extras), "IPython", "matplotlib.pyplot")

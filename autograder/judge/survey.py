@@ -22,9 +22,6 @@ Traces = tuple[Trace, ...]
 
 
 def survey(pool: Pool, course: Course, solved: Work, variants: Sequence[Variant] = ()) -> Course:
-    course = _with(
-        pool, course, [replace(q, reads=sealing.names_read(q)) for q in course.questions]
-    )
     if not course.questions:
         return course
     course = _with(pool, course, _classify(pool, course, solved))
@@ -40,8 +37,10 @@ def _with(pool: Pool, course: Course, questions: list[Question]) -> Course:
 
 
 def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
+    # Without its cases, a question that is not yet sealed calls for no IPython.
+    asked = [replace(q, cases=(), reads=sealing.names_read(q)) for q in course.questions]
+    plan = Planner(_with(pool, course, asked)).plan(solved)
     kinds = pool.ask(Request(survey=solved)).kinds
-    plan = Planner(course).plan(solved)
     answers, claimed, questions = _answers(course, plan), set[str](), []
     for question in course.questions:
         found = kinds[question.name]

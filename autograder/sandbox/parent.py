@@ -32,6 +32,7 @@ def main() -> None:
     try:
         adopt_orphans()
         resource.setrlimit(resource.RLIMIT_DATA, resource.getrlimit(resource.RLIMIT_DATA)[1:] * 2)
+        gc.disable()  # imports make little garbage, and looking for it slows them
         guest = Guest([*settings.imports], settings.public)
         confinement = Confinement(
             settings.mode,
@@ -42,6 +43,7 @@ def main() -> None:
             [*map(Path, settings.private)],
         )
         gc.freeze()  # a collection would touch, and so copy, every inherited page
+        gc.enable()
         control.sendall(b".")
         while descriptors := socket.recv_fds(control, 1, 1)[1]:
             pid = os.fork()

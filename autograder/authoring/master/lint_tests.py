@@ -3,9 +3,10 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from autograder.authoring.master.markers import comments, resembles
@@ -48,9 +49,12 @@ def questions_of(parts: Sequence[Part]) -> list[Outlined]:
     return [Outlined(start, tuple(tests)) for start, tests in found]
 
 
-def header_of(test: Part) -> dict[str, Any]:
+_read_header = lru_cache(maxsize=1024)(read_settings)  # several checks ask for each
+
+
+def header_of(test: Part) -> Mapping[str, Any]:
     header = HEADER.match(test.source)
-    return read_settings(header[1], test.where) if header else {}
+    return _read_header(header[1], test.where) if header else {}
 
 
 def is_hidden(test: Part) -> bool:
@@ -142,7 +146,9 @@ def _question_settings(question: Outlined) -> Iterator[CourseError]:
         yield from _setting_slips(question.start, {"points": each}, QUESTION_KEYS)
 
 
-def _setting_slips(part: Part, settings: dict[str, Any], keys: list[str]) -> Iterator[CourseError]:
+def _setting_slips(
+    part: Part, settings: Mapping[str, Any], keys: list[str]
+) -> Iterator[CourseError]:
     for key, value in settings.items():
         if key not in keys:
             slip = part.leak if "`hidden`" in suggestion(key, keys) else part.slip
