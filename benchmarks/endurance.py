@@ -56,7 +56,7 @@ def main() -> None:
         students = _class(course, Path(name, "class"), size)
         command = [TRIAGE, "grade", Path(name, "class"), "--course", course]
         started = time.monotonic()
-        _disturbed_run(command, disk)
+        _disturbed_run(command, disk, course / "results/feedback")
         samples = _watched_run(command, disk)
         seconds = time.monotonic() - started
         wrong = [*_wrong_grades(course, students)]
@@ -109,14 +109,12 @@ def _start(command: list, disk: Path) -> psutil.Popen:
     return psutil.Popen(command, env=variables, stdout=subprocess.DEVNULL)
 
 
-def _disturbed_run(command: list, disk: Path) -> None:
+def _disturbed_run(command: list, disk: Path, feedback: Path) -> None:
     main = _start(command, disk)
-    for victims in (lambda: main.children()[0].children(), main.children):
-        while True:
-            time.sleep(3)
-            with suppress(IndexError, psutil.NoSuchProcess):
-                victims()[0].kill()
-                break
+    _kill_a_parent_and_a_judge(main)  # while the class is read
+    while main.poll() is None and not any(feedback.glob("*.html")):
+        time.sleep(1)
+    _kill_a_parent_and_a_judge(main)  # while it is graded
     time.sleep(3)
     if disk.is_mount():
         with suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
@@ -125,8 +123,19 @@ def _disturbed_run(command: list, disk: Path) -> None:
         time.sleep(5)
         (disk / "filler").unlink()
         time.sleep(2)
+    if main.poll() is not None:
+        raise SystemExit("Failed: the run ended before it was killed.")
     main.kill()
     main.wait()
+
+
+def _kill_a_parent_and_a_judge(main: psutil.Popen) -> None:
+    for victims in (lambda: main.children()[0].children(), main.children):
+        while main.poll() is None:
+            time.sleep(2)
+            with suppress(IndexError, psutil.NoSuchProcess):
+                victims()[0].kill()
+                break
 
 
 def _watched_run(command: list, disk: Path) -> list[tuple[int, int]]:

@@ -13,7 +13,6 @@ CANNOT_RUN = "cannot run Python"
 
 @dataclass(frozen=True, slots=True)
 class Opening:
-    home: str
     public: str
     staff: str | None
     private: tuple[str, ...]

@@ -38,9 +38,9 @@ class _JudgeProcess:
         self._home = Path(tempfile.mkdtemp(prefix="triage-")).resolve()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.course, self.core = opening.course, -1
-        self._unsent = dump(replace(opening, home=str(self._home))) + b"\n"
+        self._unsent = dump(opening) + b"\n"
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.judge.worker"],
+            [sys.executable, "-P", "-m", "autograder.judge.worker", self._home],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -89,7 +89,6 @@ class Pool:
         staff = build.staff.resolve() if build.staff and build.staff.is_dir() else None
         secrets = [staff, staff.parent] if staff else []
         self._opening = Opening(
-            "",
             str(build.public.resolve()),
             str(staff) if staff else None,
             tuple(str(path.resolve()) for path in [*secrets, *private]),
@@ -133,7 +132,7 @@ class Pool:
                 "either Landlock or root.",
                 _REMEDY,
             )
-        reply = self.ask(Request())
+        reply = self._insist(Request())
         if reply.findings:
             problem = f"A trial sandbox {reply.findings[0]}, so no submission was run."
             raise ConfinementError("This machine", problem, _REMEDY)
@@ -219,22 +218,26 @@ class Pool:
                 judge = None
             self._idle.put(judge)
 
-    def judge(self, task: Task) -> Result:
+    def _insist(self, request: Request) -> Reply:
         """Our own failures are tried again, the last time with nothing else running."""
         for _ in range(2):
             with suppress(JudgeFailed, OSError):
-                return self.ask(Request(task=task)).result
+                return self.ask(request)
         with self._alone:
             others = [self._idle.get() for _ in range(self.jobs - 1)]
             try:
-                return self.ask(Request(task=task)).result
-            except JudgeFailed as error:
-                return Result(staff_failure=error.problem)
-            except OSError as error:
-                return Result(staff_failure=f"The grader could not start: {error}")
+                return self.ask(request)
             finally:
                 for judge in others:
                     self._idle.put(judge)
+
+    def judge(self, task: Task) -> Result:
+        try:
+            return self._insist(Request(task=task)).result
+        except JudgeFailed as error:
+            return Result(staff_failure=error.problem)
+        except OSError as error:
+            return Result(staff_failure=f"The grader could not start: {error}")
 
     def map(self, tasks: Iterable[tuple[K, Task]]) -> Iterator[tuple[K, Result]]:
         """Results as they finish. Only a few tasks are drawn ahead, so memory stays flat."""

@@ -129,19 +129,20 @@ def main() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    opening = load(requests.readline(), Opening)
+    home = Path(sys.argv[1])  # known before any message, since the pool may die at any time
     try:
+        opening = load(requests.readline(), Opening)
         _protect_self()
         replace_otter()
         warnings.simplefilter("ignore")
-        with closing(Workshop(opening)) as workshop:
+        with closing(Workshop(opening, home)) as workshop:
             worker = Worker(opening, workshop)
             gc.freeze()
             for line in requests:
                 replies.write(dump(worker.reply(load(line, Request))) + b"\n")
                 replies.flush()
     finally:
-        remove(Path(opening.home))
+        remove(home)
 
 
 if __name__ == "__main__":

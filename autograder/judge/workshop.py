@@ -18,8 +18,8 @@ _USER_IDS = range(20_000, 60_000)  # within the 65,536 that a rootless container
 
 
 class Workshop:
-    def __init__(self, opening: Opening) -> None:
-        self._opening, self._home = opening, Path(opening.home)
+    def __init__(self, opening: Opening, home: Path) -> None:
+        self._opening, self._home = opening, home
         self._parents: dict[tuple[str, ...], Parent] = {}
         self.public = self._home / "public"
         self.public.mkdir()
@@ -72,7 +72,7 @@ class Workshop:
         if imports not in self._parents:
             opening = self._opening
             settings = Settings(
-                opening.home,
+                str(self._home),
                 str(self.public),
                 str(self.scratch.folder),
                 opening.mode,

@@ -11,8 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from autograder.judge.pool import Pool
+from autograder.model.course import Build
 from autograder.model.result import Verdict
-from tests.judge.bench import answers, arithmetic
+from tests.judge.bench import Bench, answers, arithmetic
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -58,6 +60,27 @@ def test_a_killed_process_changes_no_score_and_leaves_nothing(tmp_path, monkeypa
         assert killed
         assert (result.earned, [note for note in result.notes if note.error]) == (6, [])
         assert os.listdir(temporary) == []
+
+
+def test_judges_killed_before_the_batch_starts_are_replaced(tmp_path):
+    with arithmetic(tmp_path) as bench:
+        build = Build(bench.course, tmp_path / "grader/public", tmp_path / "grader/staff")
+    pool, others = Pool(build, jobs=1), descendants(1)
+    pool.require_packages()
+    (judge,) = descendants(1) - others
+    os.kill(judge, signal.SIGKILL)
+
+    with pool:
+        assert Bench(pool, bench.course).judge(*answers()).earned == 6
+
+
+def test_a_judge_whose_pool_died_before_speaking_removes_its_folder(tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+
+    subprocess.run([sys.executable, "-m", "autograder.judge.worker", home], input=b"", check=False)
+
+    assert not home.exists()
 
 
 def test_time_spent_waiting_for_a_core_is_not_charged(tmp_path):
