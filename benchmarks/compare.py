@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from autograder.authoring.build import ensure_built
@@ -59,7 +60,7 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
     time_triage()
     others["nbgrader"] = graders.nbgrader(nbgrader, converted, [path.stem for path in chosen])
     time_triage()
-    ours, both = (sorted(each, key=lambda run: run.seconds_each)[1] for each in runs.values())
+    ours = sorted(runs[1], key=lambda run: run.seconds_each)[1]
     timings = {"Triage": ours, **others}
     print(f"### {course.name}\n\n{ensure_built(config).course.data}\n")
     table(
@@ -77,7 +78,8 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
     )
     for cores, each in runs.items():
         print(f"Triage's runs on {cores}:", *(f"{run.seconds_each * 1000:.1f}" for run in each))
-    print(f"Two cores against one: {ours.seconds_each / both.seconds_each:.2f}\n", flush=True)
+    gains = (one.seconds_each / two.seconds_each for one, two in zip(*runs.values(), strict=True))
+    print(f"Two cores against one, median pair: {median(gains):.2f}\n", flush=True)
 
 
 def _agreement(theirs: graders.Timing, ours: graders.Timing, helped: set[str]) -> str:
