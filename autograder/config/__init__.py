@@ -67,6 +67,11 @@ def _file(path: Path) -> Path:
     return path
 
 
+def for_pip(line: str) -> str:
+    """Conda's `pandas=2`, which pip refuses, is its `pandas==2.*`."""
+    return re.sub(r"^([\w.-]+) *= *([\d.]*\d).*", r"\1==\2.*", line)
+
+
 def _rejoined(lines: tuple[str, ...]) -> tuple[str, ...]:
     """YAML splits `[pandas>=2,<3]` at the comma, and pip refuses `<3` on a line of its own."""
     whole: list[str] = []
@@ -74,7 +79,7 @@ def _rejoined(lines: tuple[str, ...]) -> tuple[str, ...]:
         if whole and re.match(r"[<>]|[=!~]=", line):
             whole[-1] += f",{line}"
         else:
-            whole.append(line)
+            whole.append(for_pip(line))
     return tuple(whole)
 
 

@@ -98,6 +98,12 @@ def test_a_range_of_versions_is_one_requirement(load):
     assert config.requirements == ("pandas>=2,<4", "numpy>=1.26,<3")
 
 
+def test_a_version_written_for_conda_is_one_that_pip_takes(load):
+    config = load("requirements: [pandas=2, scipy = 1.11.*, numpy==1.26]")
+
+    assert config.requirements == ("pandas==2.*", "scipy==1.11.*", "numpy==1.26")
+
+
 def test_a_command_in_a_subfolder_is_told_where_the_course_is(load):
     root = load().root
     (root / "solutions").mkdir()

@@ -11,6 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from autograder.authoring.master.outline import read_settings
+from autograder.config import for_pip
 
 # What runs otter or Jupyter, and is no part of a course's own code.
 _TOOLS = re.compile(r"otter|python$|pip$|jupyter|notebook$|nb|ipykernel$|ipython$|r-|triage")
@@ -33,8 +34,7 @@ def declared_in(path: Path) -> list[str]:
         if isinstance(entry, dict):
             lines += map(str, entry.get("pip") or ())
         else:
-            conda = re.sub(r"^.*::", "", str(entry))
-            lines.append(re.sub(r"^([\w.-]+)=([\d.]*\d).*", r"\1==\2.*", conda))
+            lines.append(for_pip(re.sub(r"^.*::", "", str(entry))))
     return lines
 
 
