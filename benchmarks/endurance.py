@@ -61,7 +61,7 @@ def main() -> None:
         seconds = time.monotonic() - started
         wrong = [*_wrong_grades(course, students)]
         left = [*disk.iterdir(), *_users_of(disk)]
-        early, late = (samples[len(samples) * tenth // 10] for tenth in (2, 9))
+        early, late = (_least(samples, tenth) for tenth in (2, 8))
         table(
             ["measure", "value"],
             ["submissions", size],
@@ -71,7 +71,7 @@ def main() -> None:
             ["MB in the main process and the judges, early and late", f"{early[0]}, {late[0]}"],
             ["their descriptors, early and late", f"{early[1]}, {late[1]}"],
         )
-        if wrong or left or late[0] > 1.2 * early[0] or late[1] > early[1] + 40:
+        if wrong or left or late[0] > 1.2 * early[0] or late[1] > early[1] + 10:
             raise SystemExit(f"Failed: {wrong[:10]} {left[:10]}")
 
 
@@ -148,6 +148,12 @@ def _watched_run(command: list, disk: Path) -> list[tuple[int, int]]:
                 samples.append((memory >> 20, sum(process.num_fds() for process in ours)))
         time.sleep(1)
     return samples
+
+
+def _least(samples: list[tuple[int, int]], tenth: int) -> list[int]:
+    """Over that tenth of the run. Open sandboxes raise single samples; a leak raises them all."""
+    part = samples[len(samples) * tenth // 10 : len(samples) * (tenth + 1) // 10]
+    return [min(column) for column in zip(*part, strict=True)]
 
 
 def _users_of(disk: Path) -> list[psutil.Process]:
