@@ -16,7 +16,7 @@ from hypothesis.extra import numpy as arrays
 from autograder.sandbox.peer import Peer
 from autograder.sandbox.wire import _TAGS, Decoder, Encoder, Opaque, WireError
 
-EXAMPLES = int(os.environ.get("TRIAGE_FUZZ_EXAMPLES", 150))
+EXAMPLES = int(os.environ.get("TRIAGE_FUZZ", 150))
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=EXAMPLES)
 keys = (
     st.none() | st.booleans() | st.integers() | st.text() | st.binary() | st.floats(allow_nan=False)
