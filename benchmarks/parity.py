@@ -45,6 +45,7 @@ Path(sys.argv[3]).write_text(json.dumps(scores))
 # So that otter has no reason to reach for a service, a password or LaTeX.
 OUTSIDE = re.compile(r"(?m)^\s*(token|course_id|assignment_id|pdf|\w+_pdf):.*\n?")
 OLD_NUMPY_PRINTING = "__import__('numpy').set_printoptions(legacy='1.25')"
+NOTEBOOK_NAME = re.compile(rb'Notebook\(\\?"[^"]*"\)')
 FETCHES = re.compile(rb'tests_url_prefix=\\"[^"]*"|[%!]pip install[^"\\]*')
 
 
@@ -310,12 +311,17 @@ def rule(
         return "that otter could not give"
     if float(ours) > theirs and stood_in:
         return "meant: an error is charged once"
-    if float(ours) > theirs and re.search(r"np\.(True_|False_|float|int|str_)", said):
-        as_before = with_first_cell(assignment.submissions[name], OLD_NUMPY_PRINTING, name)
-        score, _ = otter.scores(name, as_before, assignment.grader).get(question, [-1, ""])
-        if abs(float(ours) - score) < 0.006:
-            return "meant: NumPy 2 scalars"
+
+    def agrees(name: str, changed: bytes) -> bool:
+        score, _ = otter.scores(name, changed, assignment.grader).get(question, [-1, ""])
+        return abs(float(ours) - score) < 0.006
+
     submission = assignment.submissions[name]
+    scalars = float(ours) > theirs and re.search(r"np\.(True_|False_|float|int|str_)", said)
+    if scalars and agrees(name, with_first_cell(submission, OLD_NUMPY_PRINTING, name)):
+        return "meant: NumPy 2 scalars"
+    if agrees(name, NOTEBOOK_NAME.sub(b"Notebook()", submission)):
+        return "meant: the name given to otter.Notebook does not matter"
     if name.endswith(".py"):  # otter runs a script as one cell
         cells = [
             nbformat.v4.new_code_cell(ast.unparse(statement), id=f"cell-{number}")
@@ -328,8 +334,7 @@ def rule(
     going_on = statement_by_statement(submission)
     if "np.True_" in said or "np.float" in said:
         going_on = with_first_cell(going_on, OLD_NUMPY_PRINTING, name)
-    score, said = otter.scores(name, going_on, assignment.grader).get(question, [-1, ""])
-    if abs(float(ours) - score) < 0.006:
+    if agrees(name, going_on):
         return "meant: a cell goes on after an error"
     return "UNEXPLAINED"
 
