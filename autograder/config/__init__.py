@@ -79,7 +79,7 @@ def _rejoined(lines: tuple[str, ...]) -> tuple[str, ...]:
         if whole and re.match(r"[<>]|[=!~]=", line):
             whole[-1] += f",{line}"
         else:
-            whole.append(for_pip(line))
+            whole.append(line)
     return tuple(whole)
 
 
@@ -157,7 +157,9 @@ class Settings:
     handout: Handout | None = None
     seed: Annotated[int, Field(ge=0)]
     title: str = ""
-    requirements: Annotated[tuple[str, ...], AfterValidator(_rejoined)] = ()
+    requirements: Annotated[
+        tuple[Annotated[str, AfterValidator(for_pip)], ...], AfterValidator(_rejoined)
+    ] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
     adopted: bool = False  # slips that otter accepts are reported, and do not stop a build
     not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant

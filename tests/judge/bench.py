@@ -71,6 +71,13 @@ def open_bench(folder, handout, solved, questions, files=None, variants=(), **fi
 
 
 IMPORTS = "import numpy as np"
+
+
+def build_of(bench, folder, **changes):
+    grader = folder / "grader"
+    return Build(replace(bench.course, **changes), grader / "public", grader / "staff")
+
+
 DOUBLE = "def double(x):\n    return np.multiply(x, 2)"
 QUADRUPLE = "def quadruple(x):\n    return double(double(x))"
 NEGATE = "def negate(x):\n    return -x"

@@ -7,16 +7,15 @@ import os
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from autograder.errors import ConfinementError, CourseError
 from autograder.judge.pool import Pool
-from autograder.model.course import Build, HandoutCell
+from autograder.model.course import HandoutCell
 from autograder.sandbox.readable import PACKAGE
-from tests.judge.bench import answers, arithmetic, cell, stub
+from tests.judge.bench import answers, arithmetic, build_of, cell, stub
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 BLANK = answers(*map(stub, ["double", "quadruple", "negate"]))
@@ -236,11 +235,6 @@ def test_forged_messages_earn_nothing(bench):
     forger = r"def negate(x): __import__('os').write(3, b'\xff' * 99)"
 
     assert bench.judge(*answers(negate=forger)).questions_losing_points == {"negate"}
-
-
-def build_of(bench, folder, **changes):
-    grader = folder / "grader"
-    return Build(replace(bench.course, **changes), grader / "public", grader / "staff")
 
 
 def test_the_probe_passes_where_confinement_holds(bench, folder):

@@ -12,9 +12,8 @@ from pathlib import Path
 import pytest
 
 from autograder.judge.pool import Pool
-from autograder.model.course import Build
 from autograder.model.result import Verdict
-from tests.judge.bench import Bench, answers, arithmetic
+from tests.judge.bench import Bench, answers, arithmetic, build_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -64,7 +63,7 @@ def test_a_killed_process_changes_no_score_and_leaves_nothing(tmp_path, monkeypa
 
 def test_judges_killed_before_the_batch_starts_are_replaced(tmp_path):
     with arithmetic(tmp_path) as bench:
-        build = Build(bench.course, tmp_path / "grader/public", tmp_path / "grader/staff")
+        build = build_of(bench, tmp_path)
     pool, others = Pool(build, jobs=1), descendants(1)
     pool.require_packages()
     (judge,) = descendants(1) - others
