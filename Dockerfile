@@ -4,11 +4,11 @@
 # Any Debian-like or Fedora-like image with Python 3.11 or later, for x86-64 or Arm.
 ARG BASE=python:3.11-slim
 FROM ${BASE}
-ENTRYPOINT ["/usr/bin/env", "HOME=/tmp", "/opt/triage/venv/bin/python", "-P", "-m", "autograder.jobs.container_init"]
+ENTRYPOINT ["/usr/bin/env", "HOME=/tmp", "/opt/triage/venv/bin/python", "-P", "-m", "autograder.workers.container_init"]
 
 # Triage's dependencies, in a layer that all courses share, and then one course's.
 ARG PINNED=pyproject.toml
-COPY autograder/authoring/scripts/install.sh ${PINNED} /opt/triage/
+COPY autograder/workers/install.sh ${PINNED} /opt/triage/
 RUN sh /opt/triage/install.sh ">=3.11" "/opt/triage/${PINNED}"
 ARG WANTED=pyproject.toml
 COPY ${WANTED} /opt/triage/

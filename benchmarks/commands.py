@@ -48,7 +48,7 @@ def _gradescope(course: Path, notebook: Path):
     for name in ("submission", "results"):
         (home / name).mkdir()
     shutil.copy(notebook, home / "submission")
-    script = f"from autograder.jobs.gradescope import Path, grade; grade(Path({str(home)!r}))"
+    script = f"from autograder.commands.gradescope import Path, grade; grade(Path({str(home)!r}))"
 
     def timed() -> float:
         seconds, _ = run(sys.executable, "-c", script, cores=1)

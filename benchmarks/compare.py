@@ -8,9 +8,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from autograder.authoring.build import ensure_built
+from autograder.commands.opening import open_gradebook
+from autograder.commands.simulate import simulate
 from autograder.config import load_config
-from autograder.jobs.opening import open_gradebook
-from autograder.jobs.simulate import simulate
 from benchmarks import commands, courses, graders
 from benchmarks.harness import ROOT, peer_python, table
 

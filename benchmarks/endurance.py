@@ -21,8 +21,8 @@ import psutil
 import yaml
 
 from autograder.authoring.build import ensure_built
+from autograder.commands.simulate import Simulated, simulate
 from autograder.config import load_config
-from autograder.jobs.simulate import Simulated, simulate
 from autograder.model.submission import Status
 from benchmarks import courses
 from benchmarks.harness import TRIAGE, environment, table

@@ -29,10 +29,10 @@ from pathlib import Path
 import nbformat
 
 from autograder.authoring.adopt.notebooks import checks_in, is_master
-from autograder.authoring.files import Files, read_files, zip_files
 from autograder.config import load_config
 from autograder.gradebook import Gradebook
 from autograder.model.course import Build
+from autograder.model.files import Files, read_files, zip_files
 
 OTTER_GRADES = """
 import json, sys

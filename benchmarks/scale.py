@@ -14,11 +14,11 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import psutil
 
 from autograder.authoring.build import ensure_built
-from autograder.batch import take_in
+from autograder.commands.batch import take_in
+from autograder.commands.simulate import simulate
 from autograder.config import load_config
 from autograder.gradebook import Gradebook
 from autograder.intake.download import open_download
-from autograder.jobs.simulate import simulate
 from autograder.publish import publish
 from benchmarks import courses
 from benchmarks.harness import TRIAGE, environment, median, run, table

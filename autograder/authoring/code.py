@@ -3,7 +3,7 @@
 import ast
 import warnings
 
-from autograder.judge.statements import parse_cell
+from autograder.notebook.statements import parse_cell
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 

@@ -5,9 +5,9 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.authoring.files import Files, read_files
 from autograder.config import CONFIG_FILE, Config
 from autograder.errors import CourseError
+from autograder.model.files import Files, read_files
 
 HIDDEN = "hidden"
 

@@ -8,8 +8,6 @@ from autograder.authoring.adopt.handout import read_handout
 from autograder.authoring.code import definitions
 from autograder.authoring.data import read_data
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES, parse_catalogue
-from autograder.authoring.files import Files, digest
-from autograder.authoring.freshness import GRADING_CODE, code_version
 from autograder.authoring.key import Key
 from autograder.authoring.master.read import read_master
 from autograder.authoring.rubrics import RUBRICS, with_rubrics
@@ -17,10 +15,12 @@ from autograder.authoring.solved import Solved
 from autograder.authoring.sources import Sources
 from autograder.config import Config
 from autograder.errors import CourseError
-from autograder.judge.statements import needed_source, parse_cell, reference_source
 from autograder.model.course import Course, Question, Role
+from autograder.model.files import Files, digest
 from autograder.model.storage import dump
 from autograder.model.submission import CellKind
+from autograder.notebook.statements import needed_source, parse_cell, reference_source
+from autograder.workers.version import GRADING_CODE, code_version
 
 REFERENCE = "reference.py"
 

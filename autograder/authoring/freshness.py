@@ -3,20 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import msgspec
 
-import autograder
-from autograder.authoring.files import digest, walk
 from autograder.config import Config, Handout
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST
+from autograder.model.files import digest, walk
 from autograder.model.storage import dump, load
+from autograder.workers.version import GRADING_CODE, code_version
 
 STAMP_FILE = ".build.json"  # in dist/; it also says that Triage wrote what is there
 KEY_FILE = ".key.json"  # in dist/
-GRADING_CODE = ("judge", "sandbox", "model")
 BUILDING_CODE = ("authoring", "otter_adapter.py", "intake/notebook.py")
 
 
@@ -42,18 +40,6 @@ def is_fresh(config: Config) -> bool:
     if last.for_students:
         outputs += [config.dist / "student.zip", config.assignment / PUBLIC_MANIFEST]
     return unchanged and all(path.exists() for path in outputs)
-
-
-@cache
-def code_version(parts: tuple[str, ...]) -> str:
-    """The code itself counts, since two installs from git can share a version number."""
-    package = Path(autograder.__file__).parent
-    files = (found for part in parts for found in walk(package / part, part))
-    return autograder.__version__ + digest(
-        (name, path.read_bytes().replace(b"\r\n", b"\n"))
-        for name, path in files
-        if path.suffix == ".py"
-    )
 
 
 def _parts(config: Config, inputs: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -2,14 +2,16 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from autograder.authoring.draft import Draft
-from autograder.authoring.environment import SCRIPTS, package_files, requirement_files, unix_text
-from autograder.authoring.files import zip_files
 from autograder.authoring.gradescope_failure import failure
 from autograder.model.course import MANIFEST, Course
+from autograder.model.files import zip_files
 from autograder.model.storage import dump
+from autograder.workers.environment import INSTALLER, package_files, requirement_files, unix_text
 
+_SCRIPTS = Path(__file__).with_name("scripts")
 _OUR_MEMORY_MB = 320  # Gradescope's harness, the judge and its warm parents
 _SPARE_SECONDS = 45  # to start, to stop and to hand the results over
 
@@ -24,7 +26,7 @@ def gradescope_zip(draft: Draft, course: Course) -> bytes:
     )
     return zip_files(
         {
-            **{script.name: unix_text(script) for script in SCRIPTS.iterdir()},
+            **{script.name: unix_text(script) for script in [INSTALLER, *_SCRIPTS.iterdir()]},
             **package_files(),
             "settings.sh": variables.encode(),
             **requirement_files(course.requirements),

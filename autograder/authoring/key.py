@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from autograder.authoring.entries import Entry
 from autograder.authoring.solved import Solved
-from autograder.judge.task import Variant
+from autograder.model.task import Variant
 
 
 @dataclass(frozen=True, slots=True)

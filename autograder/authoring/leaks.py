@@ -11,11 +11,11 @@ from autograder.authoring.code import DEFINITIONS, statements
 from autograder.authoring.data import HIDDEN
 from autograder.authoring.draft import REFERENCE, Draft
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES
-from autograder.authoring.files import Files, read_files
 from autograder.authoring.rubrics import RUBRICS
 from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
 from autograder.model.course import PUBLIC_MANIFEST, Case
+from autograder.model.files import Files, read_files
 
 SHORTEST_SECRET = 15  # characters; less than this turns up by chance
 SHORTEST_ROW = 30

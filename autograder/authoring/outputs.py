@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from autograder.authoring.files import Files, read_files, walk, write_files
 from autograder.authoring.freshness import STAMP_FILE, Stamp
 from autograder.config import Config
 from autograder.errors import CourseError
 from autograder.model.course import PUBLIC_MANIFEST
+from autograder.model.files import Files, read_files, walk, write_files
 from autograder.model.storage import dump
 
 STAGING = ".staging"  # in dist/, so that moving out of it is a rename

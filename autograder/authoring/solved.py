@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from autograder.authoring.files import Files, Notebook
 from autograder.intake.notebook import read_cells
+from autograder.model.files import Files, Notebook
 from autograder.model.submission import Work
 
 

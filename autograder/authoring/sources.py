@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.authoring.files import Files, Notebook
 from autograder.authoring.solved import Solved
 from autograder.errors import CourseError
 from autograder.model.course import HandoutCell, Question, WrittenQuestion
+from autograder.model.files import Files, Notebook
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,18 +8,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.authoring.draft import Draft
-from autograder.authoring.files import write_files
+from autograder.authoring.sealing import names_read
 from autograder.authoring.slips import as_notes, stop_at, tolerated
+from autograder.authoring.survey import survey
 from autograder.config import CONFIG_FILE, suggestion
 from autograder.errors import CourseError
-from autograder.judge.pool import Pool
-from autograder.judge.sealing import names_read
-from autograder.judge.survey import survey
-from autograder.judge.task import Task
 from autograder.model.course import Build, Course, Question
+from autograder.model.files import write_files
 from autograder.model.result import CaseResult, CodeError, QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Work
+from autograder.model.task import Task
+from autograder.workers.pool import Pool
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from dataclasses import replace
 import msgspec
 
 from autograder.authoring.draft import Draft, merged
-from autograder.authoring.files import Files, notebook_bytes, zip_files
 from autograder.authoring.freshness import KEY_FILE
 from autograder.authoring.gradescope import gradescope_zip
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST, Course, Question
+from autograder.model.files import Files, notebook_bytes, zip_files
 from autograder.model.storage import dump
 
 REQUIREMENTS = "requirements.txt"

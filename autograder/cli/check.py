@@ -15,7 +15,7 @@ def command(notebook: Path, course: Path) -> None:
 
     They run as the grader runs them. Hidden cases remain, so this is not your grade.
     """
-    from autograder.jobs.check import check
+    from autograder.commands.check import check
     from autograder.publish.text import check_lines
 
     feedback = check(notebook, course)

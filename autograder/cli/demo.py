@@ -25,7 +25,7 @@ def command(out: Path) -> None:
     your marks: delete the folder to start afresh.
     """
     with resumable(), progress_bar() as progress:
-        from autograder.jobs.demo import demo
+        from autograder.commands.demo import demo
 
         made = demo(out, progress)
     statuses = made.summary.statuses

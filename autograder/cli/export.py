@@ -37,7 +37,7 @@ _SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
 @out_option
 def command(course: Path, out: Path | None, **options: Any) -> None:
     """Fill the LMS's own grade sheet, ready to upload."""
-    from autograder.jobs.export import Request, export_course
+    from autograder.commands.export import Request, export_course
     from autograder.publish.view import count, label, printable
 
     request = Request(**options)

@@ -27,7 +27,7 @@ def command(
 
     UNTIL is a time in the course's time zone, such as 2027-03-14 17:00. A day alone means its end.
     """
-    from autograder.jobs.amend import extend
+    from autograder.commands.amend import extend
 
     if remove == bool(until):
         raise click.UsageError("Give either UNTIL or --remove.")

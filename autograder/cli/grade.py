@@ -7,7 +7,7 @@ from autograder.cli import course_option, out_option
 from autograder.cli.terminal import progress_bar, resumable, say
 
 if TYPE_CHECKING:
-    from autograder.jobs.grade import Summary
+    from autograder.commands.grade import Summary
 
 SHOWN = 10  # lines of each list
 
@@ -51,7 +51,7 @@ def command(
     if container and scheduler:
         raise click.UsageError("Choose --container or --scheduler, not both.")
     with resumable(), progress_bar() as progress:
-        from autograder.jobs.grade import grade
+        from autograder.commands.grade import grade
 
         summary = grade(
             submissions,

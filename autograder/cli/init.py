@@ -30,8 +30,8 @@ def command(folder: Path, example: str | None, source: Path | None, notebook: Pa
     if source:
         _adopt(folder, source, notebook)
         return
-    from autograder.jobs.examples import TRIAGE
-    from autograder.jobs.init import init_example
+    from autograder.commands.examples import TRIAGE
+    from autograder.commands.init import init_example
 
     init_example(folder, example or TRIAGE)
     click.echo(f"Made the course folder {folder}. Keep it private: it holds the solutions.")
@@ -40,7 +40,7 @@ def command(folder: Path, example: str | None, source: Path | None, notebook: Pa
 
 def _adopt(folder: Path, source: Path, notebook: Path | None) -> None:
     from autograder.cli.build import show
-    from autograder.jobs.adopt import adopt, first_build
+    from autograder.commands.adopt import adopt, first_build
 
     notes = adopt(folder, source, notebook)
     click.echo(f"Made the course folder {folder}. Keep it private: it holds the hidden tests.")

@@ -19,7 +19,7 @@ def command() -> None:
 @out_option
 def export(sheet: Path, course: Path, out: Path | None) -> None:
     """Write every written answer and its mark to SHEET, a new CSV file."""
-    from autograder.jobs.marks import export_marks
+    from autograder.commands.marks import export_marks
 
     click.echo(f"Answers written to {sheet}: {export_marks(course, out, sheet):,}.")
     click.echo("Fill in `points` and `comment`, then run `triage marks import` on the file.")
@@ -32,7 +32,7 @@ def export(sheet: Path, course: Path, out: Path | None) -> None:
 @out_option
 def import_(sheet: Path, by: str, course: Path, out: Path | None) -> None:
     """Save the marks that were edited in SHEET: all of them, or none."""
-    from autograder.jobs.marks import import_marks
+    from autograder.commands.marks import import_marks
 
     imported = import_marks(course, out, sheet, by)
     click.echo(f"Marks saved: {imported.saved:,}. Answers still to mark: {imported.unmarked:,}.")

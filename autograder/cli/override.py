@@ -8,7 +8,7 @@ from autograder.cli import course_option, out_option
 from autograder.cli.terminal import say
 
 if TYPE_CHECKING:
-    from autograder.jobs.amend import Amended
+    from autograder.commands.amend import Amended
 
 by_option = click.option(
     "--by",
@@ -45,7 +45,7 @@ def command(
     STUDENT is a key from grades.csv, an id, an email address or a name. QUESTION may also be
     `total`, or `penalty` for the late penalty in percent. An override survives regrading.
     """
-    from autograder.jobs import amend
+    from autograder.commands import amend
 
     if log and not question:
         for entry in amend.log(course, out, student):

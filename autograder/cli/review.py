@@ -18,8 +18,8 @@ from autograder.cli import course_option, out_option
 @out_option
 def command(port: int, container: bool, course: Path, out: Path | None) -> None:
     """Mark written answers in the browser."""
-    from autograder.jobs.executors import Venue
-    from autograder.review.server import serve
+    from autograder.web.server import serve
+    from autograder.workers.executors import Venue
 
     def announce(address: str) -> None:
         click.echo(f"Open {address}")

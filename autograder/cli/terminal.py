@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from autograder.batch import Progress
+    from autograder.commands.batch import Progress
 
 INTERRUPTED = 130
 
@@ -35,7 +35,7 @@ def resumable() -> Iterator[None]:
 @contextmanager
 def progress_bar() -> Iterator["Progress"]:
     if not sys.stderr.isatty():
-        from autograder.batch import quietly
+        from autograder.commands.batch import quietly
 
         yield quietly
         return

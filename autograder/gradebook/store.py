@@ -126,7 +126,7 @@ class Store:
     def record(self, work: str, result: Result) -> None:
         """Commit a result. A good one, which another run may have stored, is never replaced."""
         earned = None if result.earned is None else str(result.earned)
-        doubts = "\n".join(result.staff_needs)
+        doubts = "\n".join(doubt.cause for doubt in result.staff_doubts)
         self._db.execute(
             "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (work, edition)"
             " DO UPDATE SET failure = ?3, doubts = ?4, earned = ?5, result = ?6"

@@ -15,15 +15,15 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from autograder.judge import diagnosis, notes
+from autograder.feedback import diagnosis, notes
 from autograder.judge.seating import Seating
-from autograder.judge.session import Session
-from autograder.judge.task import Task
 from autograder.judge.trial import Outcome, Trial
 from autograder.model.course import Question
-from autograder.model.result import CaseResult, CodeError, QuestionResult, Result, Verdict
+from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult, Result, Verdict
 from autograder.model.storage import total
+from autograder.model.task import Task
 from autograder.model.trace import Trace
+from autograder.notebook.session import Session
 from autograder.sandbox.faults import GraderError
 
 
@@ -82,10 +82,13 @@ class Judge:
         self._try_check_cells(best)
         self._try_stand_ins(best)
         self._refuse_a_full_disk(best.values())
+        doubts = tuple(Doubt(n, why) for n in best for why in self._needs([best[n]], errors))
+        questions = (self._question(first[name], best[name], errors) for name in best)
+        doubted = {doubt.question for doubt in doubts}
         return Result(
-            tuple(self._question(first[name], best[name], errors) for name in best),
+            tuple(replace(q, in_doubt=q.name in doubted) for q in questions),
             run_notes,
-            staff_needs=self._needs(best.values(), errors),
+            staff_doubts=doubts,
         )
 
     def _again(
@@ -158,8 +161,7 @@ class Judge:
                     if self._plan.steps[index].statement.binds & (used | {"*"})
                 ]
                 needs += [
-                    f"{each.question.name} lost points and imports {package}, which the grader "
-                    "lacks. If it is allowed, install it and add it to `requirements`."
+                    f"The grader lacks the package {package}."
                     for package in sorted(notes.missing_packages(messages, staff_modules))[:3]
                 ]
         return tuple(needs)

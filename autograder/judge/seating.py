@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.judge.session import Session
 from autograder.model.course import Question
+from autograder.notebook.session import Session
 from autograder.sandbox.faults import Stopped, garbled
 from autograder.sandbox.peer import StandIn
 from autograder.sandbox.process import Budget, Process

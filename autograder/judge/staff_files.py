@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from autograder.judge.sealing import imports_reference
+from autograder.authoring.sealing import imports_reference
 from autograder.model.course import Case, Question
 
 

@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from autograder.feedback.diagnosis import repeats_a_mistake
 from autograder.judge import outputs
 from autograder.judge.alarm import alarm
 from autograder.judge.checking import Failure, check_sealed, check_unsealed
-from autograder.judge.diagnosis import repeats_a_mistake
 from autograder.judge.seating import Seat, Seating, fetch
 from autograder.judge.staff_files import staff_files_for
 from autograder.model.course import Case, Question

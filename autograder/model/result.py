@@ -68,6 +68,7 @@ class QuestionResult:
     hint: str = ""  # the mistake's hint, or else what is known, such as a wrong shape
     stood_in: tuple[str, ...] = ()  # reference functions used in place of the student's
     notes: tuple[str, ...] = ()
+    in_doubt: bool = False  # the Result has a Doubt about this question
     staff_signature: str = ""  # equal for equal wrong outputs that match no mistake
 
     @property
@@ -94,13 +95,22 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
+class Doubt:
+    """A question lost points, and the cause may be ours. The score stands until a person looks."""
+
+    question: str
+    cause: str  # a sentence, in the same words for every student with the same cause
+    where: CodeError | None = None  # in this student's notebook
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """With a `staff_failure` there are no questions: the score is unknown, not zero."""
 
     questions: tuple[QuestionResult, ...] = ()
     notes: tuple[Note, ...] = ()
     staff_failure: str = ""
-    staff_needs: tuple[str, ...] = ()  # why a person should look at a score that does stand
+    staff_doubts: tuple[Doubt, ...] = ()
 
     @property
     def earned(self) -> Fraction | None:

@@ -27,7 +27,8 @@ def graded(result: Result, course: Course, notes: tuple[str, ...] = ()) -> Resul
         "score": float(result.earned),
         "output": "\n".join([*summary, notes_text(note_views(notes, result.notes))]).strip(),
         "output_format": "text",
-        "tests": tests + staff_only("Needs a person", "\n".join(result.staff_needs)),
+        "tests": tests
+        + staff_only("Needs a person", "\n".join(d.cause for d in result.staff_doubts)),
         "extra_data": {"status": Status.GRADED},
     }
 

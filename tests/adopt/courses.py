@@ -6,8 +6,8 @@ import zipfile
 from textwrap import dedent
 
 from autograder.authoring.build import ensure_built
+from autograder.commands.adopt import adopt, first_build
 from autograder.config import load_config
-from autograder.jobs.adopt import adopt, first_build
 from tests.support import code, markdown, notebook, write
 
 HIDDEN_INPUT = "918273"

@@ -1,9 +1,9 @@
 import pytest
 
+from autograder.commands.examples import example_folders
+from autograder.commands.init import init_example
 from autograder.config import load_config
 from autograder.errors import InputError
-from autograder.jobs.examples import example_folders
-from autograder.jobs.init import init_example
 from tests.adopt.courses import contents
 from tests.support import run_triage, write
 

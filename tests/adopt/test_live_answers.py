@@ -34,6 +34,6 @@ def test_type_checks_and_dates_score_as_under_otter(judged):
 
 
 def test_an_answer_that_a_sealed_doctest_cannot_use_goes_to_a_person(judged):
-    (need,) = judged[1].staff_needs
+    (need,) = judged[1].staff_doubts
 
-    assert "table was answered with a Series" in need
+    assert "table was answered with a Series" in need.cause

@@ -7,8 +7,8 @@ import pytest
 
 from autograder.authoring.solved import as_work
 from autograder.config import load_config
-from autograder.judge.pool import Pool
-from autograder.judge.task import Task
+from autograder.model.task import Task
+from autograder.workers.pool import Pool
 from tests.adopt.courses import adopted, check, doctests, hidden, saved
 from tests.support import code, markdown, notebook, write
 

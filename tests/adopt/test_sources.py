@@ -8,9 +8,9 @@ import otter
 import pytest
 
 from autograder.authoring.freshness import is_fresh
+from autograder.commands.adopt import adopt
 from autograder.config import load_config
 from autograder.errors import TriageError
-from autograder.jobs.adopt import adopt
 from tests.adopt.courses import (
     ANSWERS,
     HIDDEN_INPUT,

@@ -6,10 +6,10 @@ import pytest
 
 from autograder.config import load_config
 from autograder.intake.notebook import read_cells
-from autograder.judge.pool import Pool
-from autograder.judge.task import Task
 from autograder.model.course import Build
 from autograder.model.submission import Work
+from autograder.model.task import Task
+from autograder.workers.pool import Pool
 from tests.support import solved_notebook
 
 RIGHT = {

@@ -11,12 +11,12 @@ import pytest
 
 from autograder.authoring.build import build, ensure_built
 from autograder.authoring.draft import make_draft, read_sources
-from autograder.authoring.files import read_files
 from autograder.authoring.freshness import Stamp, is_fresh
 from autograder.authoring.outputs import install
 from autograder.config import load_config
 from autograder.errors import CourseError
 from autograder.model.course import PUBLIC_MANIFEST, Course, Role
+from autograder.model.files import read_files
 from autograder.model.storage import load
 from tests.support import (
     code,

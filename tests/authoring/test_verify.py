@@ -4,10 +4,10 @@ import shlex
 
 import pytest
 
-from autograder.authoring.files import read_files
 from autograder.authoring.verify.mutations import mutants
 from autograder.authoring.verify.run import verify
 from autograder.config import load_config
+from autograder.model.files import read_files
 from tests.support import (
     ROOT,
     case,

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from autograder.commands.simulate import simulate
 from autograder.config import load_config
-from autograder.jobs.simulate import simulate
 from tests.deploy.places import BASE, OLD_BASE, grade, need, podman
 
 

@@ -7,14 +7,14 @@ from importlib.metadata import version
 
 import pytest
 
-from autograder.authoring import environment
 from autograder.authoring.build import build
-from autograder.authoring.environment import requirement_files
 from autograder.config import load_config
 from autograder.model.course import Build, Course
-from autograder.model.result import CaseResult, CodeError, QuestionResult, Result, Verdict
+from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult, Result, Verdict
 from autograder.model.storage import load
 from autograder.publish.gradescope import graded
+from autograder.workers import environment
+from autograder.workers.environment import requirement_files
 from tests.support import write
 
 
@@ -95,7 +95,7 @@ def test_nothing_shown_before_publication_depends_on_a_hidden_case(course, all_o
         notes=("An earlier definition counted.",),
     )
 
-    results = graded(replace(wrong, staff_needs=("Look.",)), course)
+    results = graded(replace(wrong, staff_doubts=(Doubt("mean", "Look."),)), course)
 
     assert seen_at_once(results) == seen_at_once(graded(right, course))
     assert [test["visibility"] for test in results["tests"]] == [

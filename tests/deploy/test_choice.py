@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
+from autograder.commands.simulate import simulate
 from autograder.config import load_config
-from autograder.jobs.simulate import simulate
 from tests.deploy.places import grade, run
 from tests.support import run_triage
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
-JUDGE = f"TRIAGE_CONFINEMENT= exec {sys.executable} -m autograder.jobs.remote_judge"
+JUDGE = f"TRIAGE_CONFINEMENT= exec {sys.executable} -m autograder.workers.server"
 WORKING = f'if [ "$1" = run ]; then {JUDGE}; fi'
 STOPPED = "echo 'Cannot connect to the engine' >&2; exit 1"
 
@@ -65,6 +65,6 @@ def test_an_engine_that_fails_gives_a_message_and_no_grade(
 
 def test_the_host_side_needs_no_module_that_windows_lacks():
     lacking = dict.fromkeys(["fcntl", "grp", "landlock", "pwd", "pyseccomp", "resource", "termios"])
-    code = f"import sys; sys.modules.update({lacking}); import autograder.jobs.executors"
+    code = f"import sys; sys.modules.update({lacking}); import autograder.workers.executors"
 
     assert run(sys.executable, "-c", code, check=False).stderr == ""

@@ -11,8 +11,8 @@ from importlib.util import find_spec
 
 import pytest
 
+from autograder.commands.simulate import simulate
 from autograder.config import load_config
-from autograder.jobs.simulate import simulate
 from autograder.sandbox.readable import PACKAGE
 from tests.deploy.places import grade, grading, need, run, running, until
 from tests.support import run_triage

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from autograder.config import load_config
-from autograder.jobs.container import run_options
-from autograder.jobs.container_image import ensure_image
 from autograder.model.course import Limits
+from autograder.workers.container import run_options
+from autograder.workers.container_image import ensure_image
 from tests.deploy.places import grade, grading, podman, until
 from tests.support import ROOT, run_triage, solved_notebook, write
 
@@ -66,7 +66,7 @@ def test_the_grades_are_the_same_with_no_landlock(
 def test_the_boundary_holds_inside(image, flags, mode):
     suite = f"""if True:
         import pytest
-        from autograder.jobs.container_init import shared_folders_closed
+        from autograder.workers.container_init import shared_folders_closed
         from autograder.sandbox.modes import best_mode
 
         assert best_mode() == {mode!r}

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from autograder.authoring.environment import PINNED, requirement_files
+from autograder.workers.environment import PINNED, requirement_files
 from tests.deploy.places import podman, run
 from tests.support import ROOT, write
 
@@ -95,7 +95,9 @@ def test_the_container_is_built_from_the_installed_copy(engine, installed):
     installed.triage("grade", "demo/submissions", "--course", "demo", "--container", "--out", "in")
 
     assert installed.grades("in") == installed.grades("demo/results")
-    name = "from autograder.jobs.container_image import *; print(ensure_image('podman', [], print))"
+    name = (
+        "from autograder.workers.container_image import *; print(ensure_image('podman', [], print))"
+    )
     image = run(installed.folder / "venv/bin/python", "-P", "-c", name).stdout.strip()
     code = podman("run", "--rm", "--entrypoint=ls", image, "/opt/triage/code/autograder").stdout
     assert "judge" in code and "examples" not in code

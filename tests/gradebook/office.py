@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from autograder import batch
+from autograder.commands import batch
 from autograder.config import LatePolicy
 from autograder.gradebook import Gradebook
 from autograder.intake.download import Attempt, Download, open_download

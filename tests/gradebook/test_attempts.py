@@ -7,7 +7,7 @@ from itertools import permutations
 
 import pytest
 
-from autograder import batch
+from autograder.commands import batch
 from autograder.errors import InputError
 from autograder.gradebook import store
 from autograder.gradebook.book import Move

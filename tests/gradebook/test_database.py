@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder import batch
+from autograder.commands import batch
 from autograder.errors import InputError, TriageError
 from autograder.gradebook import Gradebook, database
 from tests.gradebook.office import POLICY, Reader, attempt, notebook

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from autograder import batch
+from autograder.commands import batch
 from autograder.errors import InputError
 from autograder.gradebook.marks_entry import Judgement, Marks
 from autograder.model.submission import Status, Student, Upload

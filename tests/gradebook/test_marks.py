@@ -8,7 +8,7 @@ from autograder.errors import InputError
 from autograder.gradebook.marks_entry import Judgement, Marks
 from autograder.gradebook.marks_sheet import read_sheet, write_sheet
 from autograder.model.course import HandoutCell
-from tests.review.lesson import (
+from tests.web.lesson import (
     COURSE,
     HANDOUT,
     PROMPT,

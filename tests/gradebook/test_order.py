@@ -5,7 +5,7 @@ from zipfile import ZipInfo
 
 import pytest
 
-from autograder import batch
+from autograder.commands import batch
 from autograder.gradebook import attempts
 from autograder.intake.layouts import moodle as moodle_layout
 from autograder.model.submission import Status

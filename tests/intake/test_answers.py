@@ -9,8 +9,8 @@ from nbconvert import PythonExporter
 from autograder.intake.answers import Answer, Place, find_answers
 from autograder.intake.notebook import read_cells
 from autograder.model.course import HandoutCell
-from tests.review import lesson
-from tests.review.lesson import (
+from tests.web import lesson
+from tests.web.lesson import (
     ANSWER,
     BETWEEN,
     COURSE,

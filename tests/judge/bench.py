@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 from textwrap import dedent
 
-from autograder.judge.pool import Pool
-from autograder.judge.survey import survey
-from autograder.judge.task import Task, Variant
+from autograder.authoring.survey import survey
 from autograder.model.course import Build, Case, Course, HandoutCell, Limits, Question, Role
 from autograder.model.submission import Cell, CellKind, Work
+from autograder.model.task import Task, Variant
+from autograder.workers.pool import Pool
 from tests.support import write
 
 QUICK = Limits(

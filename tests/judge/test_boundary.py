@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import ConfinementError, CourseError
-from autograder.judge.pool import Pool
 from autograder.model.course import HandoutCell
 from autograder.sandbox.readable import PACKAGE
+from autograder.workers.pool import Pool
 from tests.judge.bench import answers, arithmetic, build_of, cell, stub
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -72,7 +72,7 @@ def test_the_reference_cannot_be_imported(bench, folder):
 
     result = bench.judge(*BLANK, theft)
 
-    assert (result.earned, result.staff_needs) == (0, ())
+    assert (result.earned, result.staff_doubts) == (0, ())
 
 
 @pytest.mark.parametrize(

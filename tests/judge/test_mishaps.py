@@ -191,7 +191,7 @@ def test_a_helper_file_can_be_imported_but_cannot_replace_a_course_file(bench):
 def test_a_package_that_the_grader_lacks_is_brought_to_staff(bench):
     result = bench.judge(*answers(negate="import absent\ndef negate(x): return absent.neg(x)"))
 
-    assert "absent" in result.staff_needs[0]
+    assert "absent" in result.staff_doubts[0].cause
     assert "No module named" in result.question("negate").error.message
 
 

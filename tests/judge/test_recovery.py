@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder.judge.pool import Pool
 from autograder.model.result import Verdict
+from autograder.workers.pool import Pool
 from tests.judge.bench import Bench, answers, arithmetic, build_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -77,7 +77,9 @@ def test_a_judge_whose_pool_died_before_speaking_removes_its_folder(tmp_path):
     home = tmp_path / "home"
     home.mkdir()
 
-    subprocess.run([sys.executable, "-m", "autograder.judge.worker", home], input=b"", check=False)
+    subprocess.run(
+        [sys.executable, "-m", "autograder.workers.judge_process", home], input=b"", check=False
+    )
 
     assert not home.exists()
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from autograder.judge.task import Task
 from autograder.model.course import Question, Role
+from autograder.model.task import Task
 from tests.judge.bench import check, doctest_case, function_case, open_bench, work
 
 GIVEN = "import numpy as np\nfrom math import isclose\ndef helper(x): return x > 0"

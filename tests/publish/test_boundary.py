@@ -5,8 +5,8 @@ from textwrap import dedent
 
 import pytest
 
+from autograder.commands.grade import grade
 from autograder.config import load_config
-from autograder.jobs.grade import grade
 from tests.support import case, code, question, raw, solved_notebook, write_course
 
 SOURCE, INPUT, EXPECTED = "canary_source", "canary-input", "canary-expected"

@@ -8,8 +8,8 @@ from typing import Any
 
 from autograder.authoring.adopt.mentions import imported_by, paths_in
 from autograder.authoring.adopt.packages import requirements
-from autograder.authoring.files import Files, walk
 from autograder.errors import InputError
+from autograder.model.files import Files, walk
 
 HOME = "solutions"
 MAX_MB = 1024

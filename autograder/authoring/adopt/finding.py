@@ -11,10 +11,10 @@ from tempfile import mkdtemp
 from autograder import otter_adapter
 from autograder.authoring.adopt import notebooks
 from autograder.authoring.adopt.adoption import MAX_FILES, MAX_MB, listed, too_large
-from autograder.authoring.files import write_files
 from autograder.authoring.master.outline import read_notebook
 from autograder.errors import CourseError, InputError
 from autograder.intake.entries import READ_ERRORS, zip_entries
+from autograder.model.files import write_files
 from autograder.otter_adapter import Node
 
 _WHAT_TO_GIVE = "Give a master notebook, an autograder zip, or a folder with a handout and tests."

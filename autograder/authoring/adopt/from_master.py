@@ -13,10 +13,10 @@ from autograder.authoring.adopt import adoption
 from autograder.authoring.adopt.adoption import HOME, Adoption, listed
 from autograder.authoring.adopt.mentions import named_by, shown_by
 from autograder.authoring.adopt.packages import declared_in
-from autograder.authoring.files import notebook_bytes, walk
 from autograder.authoring.master.lint_tests import is_hidden
 from autograder.authoring.master.outline import Part, outline, read_notebook
 from autograder.authoring.master.settings import FILE_LISTS, MasterSettings
+from autograder.model.files import notebook_bytes, walk
 from autograder.otter_adapter import Node, setting_names
 
 Settings = dict[str, Any]

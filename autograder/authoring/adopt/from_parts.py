@@ -13,11 +13,11 @@ from autograder.authoring.adopt.finding import Found
 from autograder.authoring.adopt.handout import beside, cleared, public_file
 from autograder.authoring.adopt.mentions import named_by, shown_by
 from autograder.authoring.adopt.packages import declared_in
-from autograder.authoring.files import Files, notebook_bytes
 from autograder.authoring.master.outline import read_notebook, read_settings
 from autograder.authoring.master.settings import NOT_APPLIED
 from autograder.errors import CourseError
 from autograder.model.course import Question
+from autograder.model.files import Files, notebook_bytes
 from autograder.otter_adapter import Node
 
 _OTTERS_OWN = re.compile(

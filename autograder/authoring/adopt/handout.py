@@ -15,19 +15,19 @@ import nbformat
 from autograder import otter_adapter
 from autograder.authoring.adopt import layout
 from autograder.authoring.adopt.notebooks import checks_in, code_of
-from autograder.authoring.files import Files, read_files, write_files
 from autograder.authoring.master.lint_tests import COLUMNS
 from autograder.authoring.master.markers import without_markers
 from autograder.authoring.master.outline import read_notebook
 from autograder.authoring.master.read import tidy
+from autograder.authoring.sealing import names_read
 from autograder.authoring.solved import Solved, as_work
 from autograder.authoring.sources import Sources
 from autograder.config import CONFIG_FILE, Config, Handout, suggestion
 from autograder.errors import CourseError
-from autograder.judge.sealing import names_read
-from autograder.judge.statements import needed_source, parse_cell
 from autograder.model.course import Question, WrittenQuestion
+from autograder.model.files import Files, read_files, write_files
 from autograder.model.storage import as_points
+from autograder.notebook.statements import needed_source, parse_cell
 from autograder.otter_adapter import Node
 
 

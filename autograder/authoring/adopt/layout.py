@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.authoring.adopt.notebooks import PLACEHOLDER, checks_in, has_tag, is_stub
-from autograder.judge.statements import parse_cell
 from autograder.model.course import HandoutCell, Role, WrittenQuestion
 from autograder.model.storage import as_points
 from autograder.model.submission import Cell, CellKind
+from autograder.notebook.statements import parse_cell
 from autograder.otter_adapter import ANSWER_TAG, SOLUTION_TAG, Node
 
 Reads = Mapping[str, Collection[str]]  # the names that each question's cases might read

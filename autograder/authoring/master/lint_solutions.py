@@ -8,7 +8,7 @@ from autograder.authoring.master.markers import comments, resembles, tokens, wit
 from autograder.authoring.master.outline import Part
 from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
-from autograder.judge.statements import parse_cell
+from autograder.notebook.statements import parse_cell
 from autograder.otter_adapter import INCLUDE_TAG, students_version
 
 RANGE_MARKERS = (

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
 
-from autograder.authoring.files import Files, Notebook
 from autograder.authoring.master.lint_points import doubtful_points, impossible_points
 from autograder.authoring.master.lint_solutions import broken_solutions, solution_slips
 from autograder.authoring.master.lint_tests import (
@@ -25,6 +24,7 @@ from autograder.authoring.sources import Sources
 from autograder.config import Config
 from autograder.errors import CourseError
 from autograder.model.course import HandoutCell, Role, WrittenQuestion
+from autograder.model.files import Files, Notebook
 from autograder.model.storage import as_points
 from autograder.model.submission import CellKind
 from autograder.otter_adapter import ANSWER_TAG, Assigned, Assigner, Node, load_question

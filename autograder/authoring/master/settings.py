@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.files import Files, read_files
 from autograder.authoring.master.outline import Part, read_settings
 from autograder.authoring.slips import stop_at
 from autograder.config import suggestion
 from autograder.errors import CourseError
+from autograder.model.files import Files, read_files
 from autograder.otter_adapter import Assigner, setting_names
 
 FILE_LISTS = ("files", "autograder_files", "student_files")

@@ -10,4 +10,4 @@ mkdir /opt/triage/code
 cp -R autograder /opt/triage/code
 /opt/triage/venv/bin/python -m compileall -q /opt/triage/code
 chmod -R a+rX,go-w /opt/triage/code
-/opt/triage/venv/bin/python -P -m autograder.jobs.gradescope rehearse
+/opt/triage/venv/bin/python -P -m autograder.commands.gradescope rehearse

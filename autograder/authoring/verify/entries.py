@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from autograder.authoring.entries import Entry
 from autograder.authoring.trial import Trial, describe, judge_all
-from autograder.judge.task import Task
 from autograder.model.result import Result
+from autograder.model.task import Task
 
 
 def judge_entries(trial: Trial) -> dict[Entry, Result]:

@@ -7,9 +7,9 @@ from autograder.authoring.solved import Solved
 from autograder.authoring.trial import Trial, judge_all
 from autograder.authoring.verify.cheats import cheats
 from autograder.authoring.verify.mutations import Mutant, mutants
-from autograder.judge.task import Task
 from autograder.model.course import Question
 from autograder.model.result import QuestionResult
+from autograder.model.task import Task
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ from fractions import Fraction
 
 import pytest
 
+from autograder.commands.export import Request, export
 from autograder.errors import InputError
 from autograder.intake.matching import lms_id
-from autograder.jobs.export import Request, export
 from autograder.model.submission import Student
 from tests.gradebook.office import DUE, Office, attempt, notebook
 

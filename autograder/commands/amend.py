@@ -1,0 +1,73 @@
+"""Overrides and extensions. Each takes effect in the published files at once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.commands.opening import open_gradebook
+from autograder.config.dates import parse_moment
+from autograder.errors import InputError
+from autograder.gradebook import Gradebook
+from autograder.gradebook.book import Entry
+from autograder.gradebook.policy import zone_of
+from autograder.gradebook.scoring import PENALTY
+from autograder.intake.table import read_number
+from autograder.model.standing import Standing
+from autograder.model.submission import Status
+from autograder.publish import publish
+
+
+@dataclass(frozen=True, slots=True)
+class Amended:
+    entry: Entry
+    standing: Standing  # afterwards
+    pending: int  # students in the class who are not graded with the current tests
+
+
+def override(
+    course: Path,
+    out: Path | None,
+    student: str,
+    target: str,
+    points: str | None,
+    reason: str,
+    by: str,
+) -> Amended:
+    """With no `points`, remove the override."""
+    with open_gradebook(course, out) as book:
+        key = book.students.find(student)
+        if points is None:
+            book.remove_override(key, target, by)
+        else:
+            number = read_number(points.removesuffix("%") if target == PENALTY else points)
+            if number is None:
+                raise InputError(points, "This is not a number.", "Give points, such as 7.5.")
+            book.override(key, target, number, reason, by)
+        return _published(book, key)
+
+
+def extend(
+    course: Path, out: Path | None, student: str, until: str | None, reason: str, by: str
+) -> Amended:
+    """With no `until`, remove the extension."""
+    with open_gradebook(course, out) as book:
+        key = book.students.find(student)
+        if until is None:
+            book.remove_extension(key, by)
+        else:
+            try:
+                moment = parse_moment(until, zone_of(book.policy))
+            except ValueError as error:
+                raise InputError(key, str(error), "Nothing was changed.") from error
+            book.extend(key, moment, reason, by)
+        return _published(book, key)
+
+
+def log(course: Path, out: Path | None, student: str | None) -> list[Entry]:
+    with open_gradebook(course, out) as book:
+        return book.log(book.students.find(student) if student else None)
+
+
+def _published(book: Gradebook, key: str) -> Amended:
+    amended = Amended(book.log(key)[-1], book.standing(key), book.statuses()[Status.PENDING])
+    publish(book, book.course, book.folder)
+    return amended

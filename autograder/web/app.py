@@ -1,0 +1,162 @@
+"""The web application, and what guards it.
+
+Every address starts with a secret. It is not swapped for a cookie, because a browser sends a
+host's cookies to all of its ports. The Host check stops DNS rebinding, and a form counts only with
+its own token and from our own origin.
+"""
+
+import getpass
+import sqlite3
+from collections.abc import Iterable
+from datetime import datetime
+from hmac import compare_digest
+from secrets import token_urlsafe
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.util import shift_path_info
+
+from flask import (
+    Flask,
+    Response,
+    abort,
+    g,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    session,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import Forbidden, HTTPException, SecurityError
+
+from autograder.errors import TriageError
+from autograder.model.storage import show_points
+from autograder.publish.html import LOOK, template
+from autograder.publish.view import count, detail_facts
+from autograder.web import comparing, marking, prose, students
+from autograder.web.context import book, desk, name_of, page_range, typed_text
+from autograder.web.desk import Desk
+
+LARGEST_UPLOAD_MB = 100
+LONGEST_NAME = 60
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; frame-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def create_app(shared: Desk, secret: str) -> Flask:
+    app = Flask(__name__)
+    app.extensions["desk"] = shared
+    app.config.update(
+        SECRET_KEY=token_urlsafe(),
+        TRUSTED_HOSTS=["127.0.0.1", "localhost"],
+        APPLICATION_ROOT=f"/{secret}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=LARGEST_UPLOAD_MB * 2**20,
+        SEND_FILE_MAX_AGE_DEFAULT=86_400,  # each run has its own addresses
+    )
+    _set_up_templates(app)
+    app.before_request(_guard)
+    app.after_request(_add_headers)
+    app.teardown_request(_close_book)
+    for kind in (HTTPException, TriageError, sqlite3.OperationalError):
+        app.register_error_handler(kind, _problem)
+    app.add_url_rule("/look.css", "look", lambda: send_file(LOOK))
+    app.add_url_rule("/marker", "marker", _marker, methods=["GET", "POST"])
+    app.add_url_rule("/preference", "preference", _preference, methods=["POST"])
+    app.add_url_rule("/published", "published", lambda: render_template("published.html"))
+    for room in (marking, students, comparing):
+        app.register_blueprint(room.pages)
+    app.wsgi_app = _behind(secret, app.wsgi_app)  # type: ignore[method-assign, assignment]
+    return app
+
+
+def _behind(secret: str, inner: WSGIApplication) -> WSGIApplication:
+    def outer(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        if _same(shift_path_info(environ) or "", secret):
+            return inner(environ, start)
+        refusal = Forbidden("Use the address that `triage review` printed. Each run has a new one.")
+        return refusal(environ, start)
+
+    return outer
+
+
+def _same(given: str, wanted: str) -> bool:
+    return compare_digest(given.encode(), wanted.encode())
+
+
+def _guard() -> ResponseReturnValue | None:
+    if request.routing_exception or request.endpoint in ("static", "look"):
+        return None
+    if "csrf" not in session:
+        session.update(csrf=token_urlsafe(), seat=token_urlsafe(8), names=False, by_name=False)
+    if request.method == "POST":
+        ours = request.origin in (None, request.host_url.rstrip("/"))
+        if not (ours and _same(request.form.get("csrf", ""), session["csrf"])):
+            abort(403, "That form is not from this page. Nothing was changed.")
+    if "marker" not in session and request.endpoint != "marker":
+        return redirect(url_for("marker"))
+    return None
+
+
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def _close_book(_: BaseException | None) -> None:
+    if "book" in g:
+        g.pop("book").close()
+
+
+def _problem(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, SecurityError):
+        return error.get_response()
+    if isinstance(error, HTTPException):
+        return render_template("problem.html", problem=error.description), error.code or 500
+    return render_template("problem.html", problem=str(error)), 503
+
+
+def _marker() -> ResponseReturnValue:
+    if name := typed_text("name")[:LONGEST_NAME]:
+        session["marker"] = name
+        return redirect(url_for("marking.overview"), 303)
+    name = session.get("marker") or getpass.getuser()
+    return render_template("marker.html", name=name, course=book().course, longest=LONGEST_NAME)
+
+
+def _preference() -> ResponseReturnValue:
+    for name in {"names", "by_name"} & request.form.keys():
+        session[name] = not session[name]
+    back = request.referrer or ""
+    return redirect(back if back.startswith(request.root_url) else request.root_url, 303)
+
+
+def _when(moment: datetime) -> str:
+    local = moment.astimezone() if moment.tzinfo else moment
+    return f"{local.day} {local:%b %Y, %H:%M %Z}".strip()
+
+
+def _set_up_templates(app: Flask) -> None:
+    jinja: Any = app.jinja_env
+    jinja.undefined = StrictUndefined
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.globals.update(
+        desk=desk, name_of=name_of, page_range=page_range, parts=template("parts.html").module
+    )
+    jinja.filters.update(
+        points=show_points, count=count, detail_facts=detail_facts, prose=prose.render, when=_when
+    )

@@ -1,0 +1,63 @@
+"""What a page's code needs from the request: the gradebook, the marker and the form."""
+
+from fractions import Fraction
+from typing import TypeVar
+
+from flask import current_app, g, request, session
+
+from autograder.errors import InputError
+from autograder.gradebook import Gradebook
+from autograder.intake.table import read_number
+from autograder.publish.view import label
+from autograder.web.desk import Desk
+
+T = TypeVar("T")
+
+PAGE = 50  # rows of a list
+
+
+def desk() -> Desk:
+    shared: Desk = current_app.extensions["desk"]
+    return shared
+
+
+def book() -> Gradebook:
+    if "book" not in g:
+        g.book = desk().open()
+    opened: Gradebook = g.book
+    return opened
+
+
+def marker() -> str:
+    return str(session["marker"])
+
+
+def name_of(key: str) -> str:
+    student = book().students.get(key)
+    return label(student) if student else key
+
+
+def page_range() -> range:
+    start = max(request.args.get("start", 0, type=int), 0)
+    return range(start, start + PAGE)
+
+
+def paged(rows: list[T]) -> list[T]:
+    return rows[page_range().start : page_range().stop]
+
+
+def typed_number(field: str) -> Fraction:
+    text = request.form.get(field, "")
+    number = read_number(text)
+    if number is None:
+        raise InputError(field, f"“{text[:40]}” is not a number.", "Write it as 4 or 3.5.")
+    return number
+
+
+def typed_text(field: str) -> str:
+    return request.form.get(field, "").replace("\r\n", "\n").strip()
+
+
+def explain(error: InputError) -> str:
+    """Beside its form, a problem needs no place."""
+    return f"{error.problem} {error.remedy}"

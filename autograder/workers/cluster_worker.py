@@ -1,0 +1,47 @@
+"""What runs on a Dask worker. Its judges are in a process of their own, which outlives a killed
+worker for just long enough to end the sandboxes and remove the course."""
+
+import sys
+import weakref
+from importlib import metadata
+
+from autograder.sandbox.modes import Mode, best_mode
+from autograder.workers.remote import Parcel, Remote
+from autograder.workers.version import GRADING_CODE, code_version
+
+
+def versions() -> dict[str, str]:
+    """What must be the same on every machine for the grades to be."""
+    return {
+        "Triage": code_version(GRADING_CODE),
+        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "NumPy": metadata.version("numpy"),
+    }
+
+
+def unfitness(wanted: dict[str, str]) -> str:
+    """Asked before a worker is sent anything of the course."""
+    for name, version in versions().items():
+        if version != wanted[name]:
+            return f"It has another version of {name}: {version:.16}, not {wanted[name]:.16}."
+    if best_mode() is Mode.NONE:
+        return "It cannot confine other people's code, which takes libseccomp and Landlock."
+    return ""
+
+
+class Judges:
+    """Dask keeps this for as long as the run holds its future, and the judges end with it."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self.remote = Remote([sys.executable, "-P", "-m", "autograder.workers.server"], parcel)
+        weakref.finalize(self, self.remote.close)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A copy that Dask spills or moves is empty. Using it fails, and the run opens another."""
+        return object, ()
+
+
+def exchange(judges: Judges, order: bytes) -> bytes:
+    """One order in and one delivery out, which may be another order's."""
+    judges.remote.send(order)
+    return judges.remote.receive()

@@ -1,0 +1,87 @@
+"""Docker or Podman, and the grader's image in it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.errors import TriageError
+from autograder.model.files import Files, digest, write_files
+from autograder.sandbox.readable import PACKAGE
+from autograder.workers.environment import (
+    INSTALLER,
+    PINNED,
+    WANTED,
+    package_files,
+    requirement_files,
+    unix_text,
+)
+
+IMAGE = "localhost/triage-grader"
+
+_ENGINES = ("podman", "docker")
+_ANSWER_SECONDS = 30
+
+
+def find_engine() -> str | None:
+    """One that answers. A client is often installed with no engine running behind it."""
+    chosen = os.environ.get("TRIAGE_ENGINE")
+    paths = map(shutil.which, [chosen] if chosen else _ENGINES)
+    return next((path for path in paths if path and _succeeds(path, "version")), None)
+
+
+def ensure_image(engine: str, course_needs: Sequence[str], tell: Callable[[str], None]) -> str:
+    """Its name. Whatever goes into the image is in the name, so a stale one is never used."""
+    python = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
+    base = os.environ.get("TRIAGE_BASE_IMAGE") or python
+    context = _context(course_needs)
+    name = f"{IMAGE}:{digest([(base, b''), *sorted(context.items())])[:16]}"
+    if not _succeeds(engine, "image", "inspect", name):
+        tell(f"Building the grader's image from {base}. The first time takes a few minutes.")
+        _build(engine, name, base, context)
+    return name
+
+
+def _context(course_needs: Sequence[str]) -> Files:
+    installed = PACKAGE / "Dockerfile"
+    dockerfile = installed if installed.exists() else PACKAGE.parent / "Dockerfile"
+    return package_files() | {
+        "Dockerfile": unix_text(dockerfile),
+        INSTALLER.relative_to(PACKAGE.parent).as_posix(): unix_text(INSTALLER),
+        **requirement_files(course_needs),
+    }
+
+
+def _build(engine: str, name: str, base: str, context: Files) -> None:
+    settings = {"BASE": base, "PINNED": PINNED, "WANTED": WANTED}
+    arguments = [f"--build-arg={key}={value}" for key, value in settings.items()]
+    with TemporaryDirectory(prefix="triage-image-") as folder:
+        write_files(Path(folder), context)
+        done = subprocess.run(
+            [engine, "build", *arguments, "--tag", name, folder],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+    if done.returncode:
+        ending = "\n".join(done.stdout.strip().splitlines()[-15:])
+        raise TriageError(
+            "The grader's image",
+            f"It could not be built from {base}:\n\n{ending}\n\n",
+            "Building needs the network. Check that, and `requirements` in grading_config.yaml.",
+        )
+
+
+def _succeeds(*command: str) -> bool:
+    with suppress(OSError, subprocess.TimeoutExpired):
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS
+        )
+        return done.returncode == 0
+    return False

@@ -1,0 +1,247 @@
+import csv
+import io
+import json
+import socket
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from bs4 import BeautifulSoup
+from werkzeug.test import Client
+
+from autograder.config import load_config
+from autograder.model.submission import Student
+from autograder.web import desk as desk_module
+from autograder.web import queue
+from autograder.web.app import create_app
+from autograder.web.desk import Desk
+from autograder.workers.executors import Venue
+from tests.support import run_triage
+
+NEXT = "/secret/next?question=outliers"
+
+
+class Marker:
+    """A browser with no script: it loads pages and sends their forms."""
+
+    def __init__(self, app, name):
+        self.client = Client(app)
+        self.open("/secret/").send("form.welcome", name=name)
+
+    def open(self, path, **options):
+        self.response = self.client.open(path, **options)
+        if self.response.location:
+            return self.open(self.response.location)
+        self.path, self.page = path, BeautifulSoup(self.response.text, "html.parser")
+        self.text = " ".join(self.page.text.split())
+        return self
+
+    def follow(self, words):
+        return self.open(next(a["href"] for a in self.page.select("a") if words in a.text))
+
+    def send(self, selector, headers=None, **fields):
+        form = self.page.select_one(selector)
+        sent = form.select("input[name]:not([type=checkbox], [type=file])")
+        data = {field["name"]: field.get("value", "") for field in sent} | fields
+        return self.open(form.get("action", self.path), method="POST", data=data, headers=headers)
+
+    def answer_of(self, key):
+        return self.open(f"/secret/student?key={key}").follow("Open the answer")
+
+
+@pytest.fixture
+def desk(room):
+    desk = Desk(load_config(room.root), room.root / "results", Venue(jobs=1).executor)
+    yield desk
+    desk.publisher.close()
+
+
+@pytest.fixture
+def app(desk):
+    return create_app(desk, "secret")
+
+
+@pytest.fixture
+def ta(app):
+    return Marker(app, "First")
+
+
+def score(desk, key):
+    with desk.open() as book:
+        return book.standing(key).scores["outliers"]
+
+
+def test_only_our_own_pages_can_read_or_mark(app, ta, desk):
+    for path in ("/", "/wrong/", "/students", "/secre/students", "/s\u00e9cret/"):
+        assert Client(app).get(path).status_code == 403
+    assert Client(app).get("/secret/marker", headers={"Host": "other.test"}).status_code == 400
+
+    for forgery in (
+        {"csrf": ""},
+        {"csrf": "\u00e9"},
+        {"headers": {"Origin": "http://localhost:1"}},
+    ):
+        assert ta.answer_of("ann").send("#mark", points="5", **forgery).response.status_code == 403
+
+    assert score(desk, "ann") is None
+
+
+def test_names_are_hidden_until_they_are_asked_for(ta):
+    heading = ta.answer_of("bob").page.select_one(".answer h2").text
+    assert heading == "Answer"
+    assert "bob" not in ta.path + ta.follow("All answers").text
+
+    ta.send("form[action$=preference]", names="", by_name="")
+
+    assert ta.open(NEXT).page.select_one(".answer h2").text == "Answer of ann"
+
+
+def test_a_mark_that_is_refused_keeps_its_comment(ta, desk):
+    for points, said in (("40", "from 0 to 5"), ("five", "not a number"), ("", "Nothing is")):
+        ta.answer_of("ann").send("#mark", points=points, comment="Keep me")
+
+        assert said in ta.text
+        assert ta.page.textarea.text == "Keep me"
+    assert score(desk, "ann") is None
+
+
+def test_markers_are_handed_different_answers_until_a_claim_runs_out(app, ta, monkeypatch):
+    namesake = Marker(app, "First")
+    monkeypatch.setattr(queue, "CLAIM_SECONDS", -1)
+    abandoned = ta.open(NEXT).path
+    monkeypatch.undo()
+
+    assert namesake.open(NEXT).path == abandoned
+    assert ta.open(NEXT).path != abandoned
+
+
+@pytest.mark.slow
+def test_an_answer_that_changed_while_it_was_open_is_not_marked(ta, room, desk):
+    ta.answer_of("ann")
+    room.hand_in("ann.ipynb", room.notebook("Something new."))
+    room.grade()
+
+    ta.send("#mark", points="5")
+
+    assert "answer changed while" in ta.text and "Something new." in ta.text
+    assert score(desk, "ann") is None
+
+
+def test_one_confirmation_marks_the_untouched_that_still_are(ta, room, desk):
+    ta.open("/secret/").follow("Confirm 2 untouched")
+    room.hand_in("eve.ipynb", room.notebook("Late, but written."))
+    room.grade()
+
+    ta.send("form.card")
+    assert (score(desk, "dan"), score(desk, "eve")) == (0, None)
+
+    ta.send("form[action$=undo]")
+    assert score(desk, "dan") is None
+
+
+def test_one_notebook_from_two_students_is_marked_once(ta, desk):
+    ta.answer_of("dan").send("#mark", points="1")
+
+    assert (score(desk, "dan"), score(desk, "eve")) == (1, 1)
+
+
+def test_rubric_points_follow_the_page_and_then_the_file(ta, room, desk, monkeypatch):
+    monkeypatch.setattr(desk_module, "RECHECK_SECONDS", 0)
+    ta.answer_of("bob").send("#mark", item="extreme")
+
+    ta.follow("Edit rubric").send("form.card", **{"points:extreme": "2,5"})
+    assert score(desk, "bob") == 2.5
+
+    rubrics = room.root / "solutions" / "rubrics.yaml"
+    rubrics.write_text(rubrics.read_text("utf-8").replace("points: 3", "points: 1"), "utf-8")
+    ta.open("/secret/")
+    desk.publisher.close()
+    assert room.column("total")["bob"] == "11"
+
+
+def test_a_person_chooses_a_file_attaches_a_repair_and_overrides(ta, room, desk):
+    ta.open("/secret/needs").follow("gus").send("form:has([value$='second.ipynb'])")
+    assert "My second thought." in ta.follow("Open the answer").text
+
+    ta.open("/secret/needs").follow("fay")
+    ta.send("form[enctype]", repaired=(io.BytesIO(b"{"), "fixed.ipynb"))
+    assert "Nothing was changed" in ta.text
+    repair = io.BytesIO(json.dumps(room.notebook("Whole again.")).encode())
+    ta.send("form[enctype]", repaired=(repair, "fixed.ipynb"))
+    ta.send("form:has(select)", target="mean", points="40", reason="Late repair")
+    assert "from 0 to 4" in ta.text
+    ta.send("form:has(select)", target="mean", points="3")
+
+    assert "No student does" in ta.open("/secret/needs").text
+    desk.publisher.close()
+    autograded = room.column("autograded")
+    assert (autograded["gus"], autograded["fay"]) == ("10", "9")
+
+
+@pytest.mark.slow
+def test_a_file_that_cannot_be_written_is_reported_and_loses_no_mark(ta, room, desk):
+    blocked = room.root / "results" / "feedback" / "ann.html"
+    blocked.unlink()
+    blocked.mkdir()
+    ta.answer_of("ann").send("#mark", points="4")
+    desk.publisher.close()
+    assert "out of date" in ta.open("/secret/").text
+
+    blocked.rmdir()
+    desk.publisher.close()
+
+    assert room.column("total")["ann"] == "14"
+
+
+def test_a_bad_address_gets_a_page_and_no_traceback(ta):
+    for path in (
+        "answer/1",
+        "answer/" + "9" * 30,
+        "next?question=gone",
+        "student?key=nobody",
+        "file?key=ann&attempt=x&path=a",
+        "nowhere",
+    ):
+        assert ta.open(f"/secret/{path}").response.status_code == 404
+    assert ta.open("/secret/students?start=99&find=%25").response.status_code == 200
+
+
+def test_a_student_is_found_by_id_or_by_name_in_any_order_and_without_accents(ta, desk):
+    with desk.open() as book:
+        book.students.save(Student("ann", "Núñez, Ana", ids=("S4711",)))
+
+    for wanted in ("ana nunez", "Núñez, Ana", "s4711"):
+        ta.open("/secret/students", query_string={"find": wanted})
+        assert ta.path == "/secret/student?key=ann"
+    assert "Nobody matches" in ta.open("/secret/students?find=ana+smith").text
+
+
+@pytest.mark.slow
+def test_the_command_serves_on_loopback_behind_its_secret(room):
+    with room.served() as address:
+        assert address.startswith("http://127.0.0.1:")
+        with pytest.raises(HTTPError, match="403"):
+            build_opener(ProxyHandler({})).open(address.rsplit("/", 2)[0])
+
+
+@pytest.mark.slow
+def test_a_port_that_is_taken_is_named(room):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run_triage("review", "--port", taken.getsockname()[1], cwd=room.root)
+
+    assert done.returncode == 2
+    assert "Choose another with --port" in done.stderr
+
+
+def test_marks_from_a_sheet_are_published_at_once(room):
+    run_triage("marks", "export", "marks.csv", cwd=room.root, check=True)
+    with (room.root / "marks.csv").open("r+", encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file))
+        rows[1][4:6] = "4.5", "Nicely put"
+        file.seek(0)
+        csv.writer(file).writerows(rows)
+
+    run_triage("marks", "import", "marks.csv", cwd=room.root, check=True)
+
+    assert room.column("total")["ann"] == "14.5"
+    assert "Nicely put" in (room.root / "results/feedback/ann.html").read_text("utf-8")
