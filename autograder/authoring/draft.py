@@ -19,7 +19,8 @@ from autograder.model.course import Course, Question, Role
 from autograder.model.files import Files, digest
 from autograder.model.storage import dump
 from autograder.model.submission import CellKind
-from autograder.notebook.statements import needed_source, parse_cell, reference_source
+from autograder.notebook.dependencies import needed_source, reference_source
+from autograder.notebook.statements import parse_cell
 from autograder.workers.version import GRADING_CODE, code_version
 
 REFERENCE = "reference.py"
@@ -75,6 +76,7 @@ def make_draft(config: Config, sources: Sources) -> Draft:
         limits=config.limits,
         cell_seed=sources.cell_seed,
         seed_variable=sources.seed_variable,
+        carry_forward=config.carry_forward,
         requirements=config.requirements,
         data=data.about,
     )
@@ -119,7 +121,8 @@ def _fingerprint(course: Course, public: Files, staff: Files, key: Key) -> str:
     """All that can change a Result, and nothing else: no prose, rubric or late policy."""
     handout = [c for c in course.handout if c.cell.kind is CellKind.CODE or c.cell.checks]
     solved = key.solved.work().cells if key.solved else ()
-    settings = (course.limits, course.cell_seed, course.seed_variable, course.requirements)
+    seeding = (course.cell_seed, course.seed_variable)
+    settings = (course.limits, seeding, course.carry_forward, course.requirements)
     code = (handout, [cell.source for cell in solved if cell.kind is CellKind.CODE], key.entries)
     parts = [
         (code_version(GRADING_CODE), dump((course.questions, course.starters, settings, code))),

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.authoring.code import definitions, redefined
 from autograder.config import suggestion
 from autograder.errors import CourseError
-from autograder.notebook.statements import needed_source
+from autograder.notebook.dependencies import needed_source
 
 MISTAKES, ALTERNATIVES = "mistakes", "alternatives"
 

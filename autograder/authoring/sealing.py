@@ -76,7 +76,3 @@ def _compares_identity(node: ast.AST) -> bool:
         return False
     sides = [node.left, *node.comparators]
     return not any(isinstance(s, ast.Constant) or ast.unparse(s).startswith("type(") for s in sides)
-
-
-def imports_reference(question: Question) -> bool:
-    return any(re.search(r"\b(import|from) reference\b", case.source) for case in question.cases)

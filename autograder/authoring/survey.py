@@ -7,14 +7,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.authoring import sealing
+from autograder.authoring.references import with_blank_passes, with_reference
+from autograder.judge.course_files import imports_reference
 from autograder.judge.outputs import alike
-from autograder.model.course import Course, Mistake, Question, Role
+from autograder.model.course import CarryForward, Course, Mistake, Question, Role
 from autograder.model.result import Result
-from autograder.model.submission import Cell, CellKind, Work
+from autograder.model.submission import CellKind, Work
 from autograder.model.task import Task, Variant
 from autograder.model.trace import Trace
-from autograder.notebook.plan import Plan, Planner
-from autograder.notebook.statements import parse_cell, reference_source
+from autograder.notebook.plan import Plan
+from autograder.notebook.planner import Planner
+from autograder.notebook.statements import Statement, parse_cell
+from autograder.notebook.steps import statements
 from autograder.workers.pool import Pool
 from autograder.workers.protocol import Request
 
@@ -27,6 +31,7 @@ def survey(pool: Pool, course: Course, solved: Work, variants: Sequence[Variant]
     course = _with(pool, course, _classify(pool, course, solved))
     pool.warm(len(variants))
     course = _with(pool, course, _try_sealed(pool, course, solved))
+    course = _with(pool, course, with_blank_passes(pool, course))
     return _with(pool, course, _learn_variants(pool, course, variants))
 
 
@@ -37,29 +42,29 @@ def _with(pool: Pool, course: Course, questions: list[Question]) -> Course:
 
 
 def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
-    # Without its cases, a question that is not yet sealed calls for no IPython.
-    asked = [replace(q, cases=(), reads=sealing.names_read(q)) for q in course.questions]
+    asked = [replace(q, reads=sealing.names_read(q)) for q in course.questions]
     plan = Planner(_with(pool, course, asked)).plan(solved)
-    kinds = pool.ask(Request(survey=solved)).kinds
-    answers, claimed, questions = _answers(course, plan), set[str](), []
+    written = _written(course, plan)
+    answers = {name for statement in written for name in statement.binds}
+    changed = answers.union(*(s.reads if s.is_bare_call else s.alters for s in written))
+    to_pickle = tuple(sorted(changed)) if course.carry_forward is CarryForward.ALL else ()
+    surveyed = pool.ask(Request(survey=solved, to_pickle=to_pickle)).surveyed
+    claimed, questions = set[str](), []
     for question in course.questions:
-        found = kinds[question.name]
+        found = surveyed[question.name].kinds
         libraries = {
             n: o for n, (kind, o) in found.items() if kind == "library" and n not in answers
         }
         callables = [n for n, (kind, _) in found.items() if kind != "value" and n not in libraries]
         functions = tuple(name for name in callables if name in answers and name not in claimed)
         claimed.update(functions)
-        before = [
-            Cell(CellKind.CODE, s.statement.source) for s in plan.steps[: plan.check(question)]
-        ]
-        question = replace(
-            question,
-            reads=tuple(found),
-            libraries=libraries,
-            functions=functions,
-            reference=reference_source(before, functions) if functions else "",
-        )
+        question = replace(question, reads=tuple(found), libraries=libraries, functions=functions)
+        carried = {
+            CarryForward.ALL: [n for n in found if n in changed and n not in libraries],
+            CarryForward.FUNCTIONS: [*functions],
+            CarryForward.NOTHING: [],
+        }[course.carry_forward]
+        question = with_reference(question, carried, surveyed[question.name].pickles, plan)
         why = sealing.obstacle(question)
         if given := [name for name in callables if name not in answers]:
             why = f"a case calls the notebook's `{given[0]}`, which a student could replace"
@@ -69,8 +74,8 @@ def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
     return questions
 
 
-def _answers(course: Course, solved: Plan) -> set[str]:
-    """The names that the student has to give a value."""
+def _written(course: Course, solved: Plan) -> list[Statement]:
+    """The solution's statements that the student has to write."""
     handout = [
         (statement, each.role)
         for each in course.handout
@@ -78,14 +83,13 @@ def _answers(course: Course, solved: Plan) -> set[str]:
         for statement in parse_cell(each.cell.source)
     ]
     given = {s.source for s, role in handout if role is not Role.ANSWER or s.is_import}
-    written = (step.statement for step in solved.steps if step.statement.source not in given)
-    return {name for statement in written for name in statement.binds}
+    return [each for each in statements(solved.whole) if each.source not in given]
 
 
 def _redefined(solved: Plan, question: Question) -> bool:
     """If the lesson itself goes on to change what is tested, the end state proves nothing."""
     tested = set(question.reads) - question.libraries.keys()
-    later = (step.statement for step in solved.steps[solved.check(question) :])
+    later = statements(solved.whole[len(solved.before_check(question)) :])
     return any(tested & (statement.binds | statement.alters) for statement in later)
 
 
@@ -114,7 +118,8 @@ def _try_sealed(pool: Pool, course: Course, solved: Work) -> list[Question]:
 
 
 def _reference_traces(pool: Pool, questions: Sequence[Question], solved: Work) -> dict[str, Traces]:
-    result = pool.judge(Task(solved, tuple(q.name for q in questions), traced=True))
+    names = tuple(question.name for question in questions)
+    result = pool.judge(Task(solved, names, traced=True, second_chances=False))
     if result.staff_failure and len(questions) > 1:  # one test that breaks must not hide the rest
         return {q.name: _reference_traces(pool, [q], solved)[q.name] for q in questions}
     return {question.name: _traces(result, question.name) for question in questions}
@@ -130,7 +135,7 @@ def _passes(traces: Traces) -> int:
 
 
 def _doubt(question: Question, traces: Traces) -> str:
-    if not question.sealed or sealing.imports_reference(question):
+    if not question.sealed or imports_reference(question):
         return ""
     if inexact := [kind for trace in traces for kind in trace.inexact]:
         return f"its cases use a live {inexact[0]} object, and only plain data can cross"
@@ -140,8 +145,8 @@ def _doubt(question: Question, traces: Traces) -> str:
 
 
 def _learn_variants(pool: Pool, course: Course, variants: Sequence[Variant]) -> list[Question]:
-    tasks = ((i, Task(v.work, (v.question,), traced=True)) for i, v in enumerate(variants))
-    traces = {i: _traces(result, variants[i].question) for i, result in pool.map(tasks)}
+    tasks = (Task(v.work, (v.question,), traced=True, second_chances=False) for v in variants)
+    traces = {i: _traces(each, variants[i].question) for i, each in pool.map(enumerate(tasks))}
     questions = []
     for question in course.questions:
         own = [(v, traces[i]) for i, v in enumerate(variants) if v.question == question.name]

@@ -15,7 +15,7 @@ from autograder.config import CONFIG_FILE, suggestion
 from autograder.errors import CourseError
 from autograder.model.course import Build, Course, Question
 from autograder.model.files import write_files
-from autograder.model.result import CaseResult, CodeError, QuestionResult, Result
+from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Work
 from autograder.model.task import Task
@@ -59,7 +59,7 @@ def tried(draft: Draft) -> Iterator[Trial]:
             tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
             if solved:
                 course = survey(pool, course, solved.work(), draft.key.variants())
-                tasks.append(Task(solved.work()))
+                tasks.append(Task(solved.work(), traced=True, second_chances=False))
             slips = tolerated(config, _import_slips(draft, course))
             blank, *reference = (judge_all(pool, [task])[0] for task in tasks)  # one judge will do
             for result in reference:
@@ -154,6 +154,15 @@ def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
         for index, case in enumerate(question.cases):
             if case.passed:
                 continue
+            if doubt := next((d for d in result.staff_doubts if _is_obstacle(d, question)), None):
+                line = f" It is met at `{doubt.where.code}`." if doubt.where and doubt.where.code else ""
+                yield CourseError(
+                    draft.sources.place(question.name, index),
+                    f"The solution of {question.name} cannot run in the sandbox. {doubt.cause}{line}",
+                    "Students would meet the same. Supply the package or file, raise the limit, or "
+                    "change the solution so that it does without.",
+                )
+                break
             cause = f" The notebook raised {question.error.message}." if question.error else ""
             rerun = " A doctest expects its cell's saved output, so run the master and save it."
             yield CourseError(
@@ -163,6 +172,11 @@ def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
                 + ("" if asked.cases[index].function else rerun),
             )
             break
+
+
+def _is_obstacle(doubt: Doubt, question: QuestionResult) -> bool:
+    traces = (case.staff_trace for case in question.cases if case.staff_trace)
+    return doubt.question == question.name and any(doubt.cause in t.obstacles for t in traces)
 
 
 def _blank_slips(draft: Draft, blank: Result) -> Iterator[CourseError]:

@@ -62,7 +62,7 @@ def _results(home: Path) -> Results:
     if submission.work is None:
         raise Unreadable(submission.problem or Status.EMPTY, submission.reason)
     with shared_folders_closed(), Pool(build, jobs=1, private=[home / "results", home]) as pool:
-        return graded(pool.judge(Task(submission.work)), build.course, submission.notes)
+        return graded(pool.judge(Task(submission.work, early=True)), build.course, submission.notes)
 
 
 def _out_of_time(*_: object) -> None:

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo
 from autograder.config.dates import parse_moment, parse_zone
 from autograder.config.reading import read_yaml, strict, suggestion
 from autograder.errors import CourseError
-from autograder.model.course import Limits
+from autograder.model.course import CarryForward, Limits
 
 __all__ = [
     "CONFIG_FILE",
@@ -44,6 +44,14 @@ def _share(value: object) -> Fraction:
             "Write it with a % sign."
         )
     return percent / 100
+
+
+def _carry_forward(value: object) -> CarryForward:
+    word = str(value).strip().lower()
+    word = {"yes": "true", "on": "true", "no": "false", "off": "false"}.get(word, word)
+    if word not in set(CarryForward):
+        raise ValueError(f"`{value}` is not a choice. Write true, functions or false.")
+    return CarryForward(word)
 
 
 def _path(value: object, info: ValidationInfo) -> Path:
@@ -161,6 +169,7 @@ class Settings:
         tuple[Annotated[str, AfterValidator(for_pip)], ...], AfterValidator(_rejoined)
     ] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
+    carry_forward: Annotated[CarryForward, PlainValidator(_carry_forward)] = CarryForward.ALL
     adopted: bool = False  # slips that otter accepts are reported, and do not stop a build
     not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
     data: DataFolders = DataFolders()

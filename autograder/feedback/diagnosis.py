@@ -30,22 +30,6 @@ def name_mistake(question: Question, traces: Sequence[Trace]) -> Mistake | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def repeats_a_mistake(question: Question, case: int, trace: Trace) -> bool:
-    """Whether one case failed at the same line as under a known mistake, with the same numbers."""
-    return any(
-        theirs.failed_at == trace.failed_at
-        and len(theirs.outputs) == len(trace.outputs) > 0
-        and all(output.numbers and is_finite(output) for output in trace.outputs)
-        and all(map(alike, theirs.outputs, trace.outputs))
-        for theirs in (mistake.traces[case] for mistake in question.mistakes)
-    )
-
-
-def repeats_throughout(question: Question, traces: Sequence[Trace]) -> bool:
-    failed = [(case, trace) for case, trace in enumerate(traces) if trace.failed_at]
-    return all(repeats_a_mistake(question, case, trace) for case, trace in failed)
-
-
 def _comparable(
     expected: Trace, mistake: Trace, student: Trace
 ) -> Iterator[tuple[Output, Output, Output]]:

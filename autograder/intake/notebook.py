@@ -1,4 +1,4 @@
-"""The cells of a notebook, however it was saved. Ids, outputs and the kernel are never read."""
+"""The cells of a notebook, however it was saved. Ids and the kernel are never read."""
 
 import json
 import re
@@ -29,6 +29,9 @@ _FORMATS = {
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE), re.compile(r"^>{7} ", re.MULTILINE)
 _PYTHON = re.compile(r"^(def \w+\(|import \w|from [\w.]+ import |# In\[|# ?%%)", re.MULTILINE)
 _PASTED_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
+_NO_OUTPUTS = msgspec.Raw(b"[]")
+_ERROR_OUTPUT = re.compile(rb'"output_type"\s*:\s*"error"')
+_PASSED_CHECK = re.compile(rb'"([^"\\]{1,100}) results: All test cases passed|>([^<>]{1,100})</pre></strong> passed')
 _KINDS = {"code": CellKind.CODE, "markdown": CellKind.MARKDOWN, "heading": CellKind.MARKDOWN}
 _SAVE_AGAIN = "Save the notebook again and hand in the .ipynb file."
 
@@ -45,12 +48,14 @@ class Unreadable(Exception):
         return self.reason
 
 
-# Fields that are not declared, outputs above all, are skipped without being built.
+# Fields that are not declared are skipped, and outputs are only searched, so neither is built.
 class _Cell(msgspec.Struct):
     cell_type: Any = None
     source: Any = None
     input: Any = None  # nbformat 3's name for a code cell's source
     metadata: Any = None
+    execution_count: Any = None
+    outputs: msgspec.Raw = _NO_OUTPUTS
 
 
 class _Worksheet(msgspec.Struct):
@@ -110,9 +115,16 @@ def _read_irregular(data: bytes, name: str) -> tuple[Cell, ...]:
 def _read_json(text: str, name: str) -> tuple[Cell, ...]:
     """Jupyter also opens what strict JSON forbids, such as NaN and half of an emoji."""
     try:
-        return _cells(msgspec.convert(json.loads(text, strict=False), _Notebook), name)
+        notebook = json.loads(text, strict=False, object_hook=_with_raw_outputs)
+        return _cells(msgspec.convert(notebook, _Notebook), name)
     except (ValueError, RecursionError) as error:
         raise _damaged(name) from error
+
+
+def _with_raw_outputs(fields: dict[str, Any]) -> dict[str, Any]:
+    if "outputs" in fields and ("source" in fields or "input" in fields or "cell_type" in fields):
+        fields["outputs"] = msgspec.Raw(json.dumps(fields["outputs"], default=str).encode())
+    return fields
 
 
 def _cells(notebook: _Notebook, name: str) -> tuple[Cell, ...]:
@@ -137,11 +149,15 @@ def _cell(cell: _Cell, name: str) -> Cell:
         _check_conflict(text, name)  # notebook-aware merge tools put the markers inside cells
     elif ";base64," in text:
         text = _PASTED_PICTURE.sub("pasted-picture", text)
-    if not cell.metadata:
-        return Cell(kind, text)
     otter = _field(cell.metadata, "otter", dict)
     ignored = "otter_ignore" in _field(cell.metadata, "tags", list) or otter.get("ignore") is True
-    return Cell(kind, text, ignored, tuple(_clean(str(t)) for t in _field(otter, "tests", list)))
+    checks = tuple(_clean(str(test)) for test in _field(otter, "tests", list))
+    if not isinstance(cell.execution_count, int):
+        return Cell(kind, text, ignored, checks)
+    outputs = bytes(cell.outputs)
+    passed = _PASSED_CHECK.findall(outputs) if "check" in text and b" passed" in outputs else []
+    passes = dict.fromkeys((plain or html).decode(errors="replace") for plain, html in passed)
+    return Cell(kind, text, ignored, checks, not _ERROR_OUTPUT.search(outputs), tuple(passes))
 
 
 def _field(metadata: Any, key: str, kind: type) -> Any:

@@ -1,17 +1,15 @@
 """Running one case's code, in the judge or in the sandbox, and saying how it failed."""
 
-import random
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from autograder.judge import doctests
 from autograder.model.course import Case
 from autograder.model.result import Verdict
-from autograder.sandbox.cases import TEST_FILE, last_line, run_case, run_example
+from autograder.notebook.cases import TEST_FILE, last_line, run_case, run_example
+from autograder.notebook.seeds import seed_everything
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable, remote_fault
 from autograder.sandbox.process import Process
 from autograder.sandbox.wire import ArrayLike
@@ -27,7 +25,7 @@ class Failure:
 
 
 def check_sealed(case: Case, values: dict[str, Any]) -> Failure | None:
-    _seed_judge(case.source)
+    seed_everything()  # a test's own random inputs must be the same for every student
     if case.function:
         return _sealed_function(case, values)
     return _compare(case, _sealed_examples(case, {"isinstance": _is_instance, **values}))
@@ -39,13 +37,6 @@ def check_unsealed(case: Case, process: Process) -> Failure | None:
         return _compare(case, _read_examples(process.ask("examples", sources), sources))
     raised = process.ask("case", case.source, case.function)
     return None if raised is None else _failure_of(Fault.read(raised), "the test")
-
-
-def _seed_judge(source: str) -> None:
-    """A test's own random inputs must be the same for every student."""
-    if "random" in source:
-        random.seed(0)
-        np.random.seed(0)
 
 
 def _sealed_function(case: Case, values: dict[str, Any]) -> Failure | None:

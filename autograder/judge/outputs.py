@@ -10,7 +10,7 @@ import numpy as np
 
 from autograder.model.trace import Output
 from autograder.sandbox.faults import printable
-from autograder.sandbox.peer import Call
+from autograder.sandbox.channel import Call
 
 NOTHING = "nothing"
 CHANGED = " and changed its arguments"

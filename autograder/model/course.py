@@ -45,7 +45,7 @@ class Mistake:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """An autograded question. Fields from `sealed` on are filled in by `judge.survey`."""
+    """An autograded question. Fields from `sealed` on are filled in by `authoring.survey`."""
 
     name: str
     cases: tuple[Case, ...]
@@ -56,13 +56,21 @@ class Question:
     reads: tuple[str, ...] = ()  # notebook names that its cases use
     libraries: dict[str, str] = field(default_factory=dict)  # those the judge imports for itself
     functions: tuple[str, ...] = ()  # what the student defines here
-    reference: str = ""  # code that defines `functions`, to stand in for them downstream
+    # What a replay puts in for this question: code that defines some names, and pickled values.
+    reference: str = ""
+    reference_names: tuple[str, ...] = ()
+    reference_values: dict[str, bytes] = field(default_factory=dict)
+    passed_by_blank: tuple[int, ...] = ()  # the cases that a blank answer passes in a replay
     expected: tuple[Trace, ...] = ()  # the reference on each case
     mistakes: tuple[Mistake, ...] = ()
 
     @property
     def points(self) -> Fraction:
         return total(case.worth for case in self.cases)
+
+    @property
+    def reference_answers(self) -> tuple[str, ...]:
+        return (*self.reference_names, *self.reference_values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +89,14 @@ class WrittenQuestion:
     first_cell: int  # the question's cells are Course.handout[first_cell:end_cell]
     end_cell: int
     rubric: tuple[RubricItem, ...] = ()
+
+
+class CarryForward(StrEnum):
+    """Which of the reference's answers a replay puts in."""
+
+    ALL = "true"
+    FUNCTIONS = "functions"
+    NOTHING = "false"
 
 
 class Role(StrEnum):
@@ -109,6 +125,7 @@ class Course:
     limits: Limits = Limits()
     cell_seed: int | None = None  # otter's seed, set before each cell; not the secret seed
     seed_variable: str = ""
+    carry_forward: CarryForward = CarryForward.ALL
     requirements: tuple[str, ...] = ()  # packages beyond Triage's own, as pip lines
     data: str = ""  # one line on which data the build used
     fingerprint: str = ""  # changes when, and only when, a Result could

@@ -66,7 +66,7 @@ class QuestionResult:
     error: CodeError | None = None  # the first real error behind the lost points
     mistake: str = ""  # its name in the catalogue
     hint: str = ""  # the mistake's hint, or else what is known, such as a wrong shape
-    stood_in: tuple[str, ...] = ()  # reference functions used in place of the student's
+    stood_in: tuple[str, ...] = ()  # names whose reference values replaced the student's
     notes: tuple[str, ...] = ()
     in_doubt: bool = False  # the Result has a Doubt about this question
     staff_signature: str = ""  # equal for equal wrong outputs that match no mistake
@@ -111,6 +111,8 @@ class Result:
     notes: tuple[Note, ...] = ()
     staff_failure: str = ""
     staff_doubts: tuple[Doubt, ...] = ()
+    # The public cases, owing nothing to a hidden one or the reference. Only if the task asks.
+    early: tuple[QuestionResult, ...] = ()
 
     @property
     def earned(self) -> Fraction | None:

@@ -34,6 +34,9 @@ class Cell:
     source: str  # valid Unicode with "\n" line ends
     ignored: bool = False  # tagged otter_ignore, or otter.ignore in its metadata
     checks: tuple[str, ...] = ()  # questions in otter.tests: they are checked after this cell
+    # What its saved outputs show. They can be forged, so they never earn a point.
+    ran_cleanly: bool = False
+    saved_passes: tuple[str, ...] = ()  # questions whose checks passed
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,8 @@ class Task:
     work: Work
     only: tuple[str, ...] = ()  # judge just these questions; empty means all
     traced: bool = False  # keep each case's `staff_trace`
+    second_chances: bool = True
+    early: bool = False  # fill in `Result.early`
 
 
 @dataclass(frozen=True, slots=True)

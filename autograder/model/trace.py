@@ -18,3 +18,4 @@ class Trace:
     outputs: tuple[Output, ...]
     failed_at: str = ""  # where in the test it failed; empty when it passed
     inexact: tuple[str, ...] = ()  # types that could not cross the boundary whole
+    obstacles: tuple[str, ...] = ()  # causes of doubt that were met on the way

@@ -1,184 +1,106 @@
-"""Which of a submission's statements run, and where each question's check stands among them."""
+"""A submission as steps, for each state of the notebook that a question can be judged on."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from autograder.model.course import Course, Question, Role
-from autograder.model.submission import Cell, CellKind, Work
-from autograder.notebook.demonstrations import skip
-from autograder.notebook.statements import ANYTHING, Statement, needed, parse_cell, used_by
-
-_SHELL_NAMES = frozenset({"get_ipython", "display", "In", "Out", "eval", "exec"})
+from autograder.model.course import Course, Question
+from autograder.notebook.steps import PutIn, Run, Step, Steps
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    statement: Statement
-    cell: int | None  # None for a statement put back from the handout
-    text: str  # of the whole cell
+class Check:
+    """Marks where a question's check stands among the steps."""
+
+    question: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
-    steps: tuple[Step, ...]
-    checks: dict[str, int]  # how many steps come before each question's last check
-    skipped: int  # demonstration cells
-    experiments: tuple[int, ...]  # the student's cells that build on those, and were cut short
+    course: Course
+    items: tuple[tuple[Step | Check, int], ...]  # each with its cell's number, or 0
+    left_out: Set[int]  # the demonstration cells that no other code needs
+    unrelated: Set[int]  # those of them that change nothing that other code uses, either
     restored: tuple[str, ...]  # names whose handout definitions the student had deleted
-    needs_extras: bool  # it may use the libraries that only demonstrations import
+    saved_passes: Set[str]  # questions whose checks passed, as far as the saved outputs show
+    _copies: dict[Run, Run] = field(default_factory=dict)
 
-    @property
-    def assigns_globals(self) -> bool:
-        """Whether a function says `global`, and so could leave something that another needs."""
-        return any(s.statement.is_definition and s.statement.alters for s in self.steps)
+    @cached_property
+    def whole(self) -> Steps:
+        return self._steps(len(self.items), self.left_out)
 
-    def stop(self, question: Question) -> int:
-        """The state that a question is judged on first."""
-        return self.check(question) if question.at_check else len(self.steps)
+    def as_left(self, question: Question) -> Steps:
+        """Functions are judged at the end. Variables are at their check, if that is still there."""
+        return self.before_check(question) if question.at_check else self.whole
 
-    def check(self, question: Question) -> int:
-        return self.checks.get(question.name, len(self.steps))
+    def before_check(self, question: Question) -> Steps:
+        return self._steps(self._checks.get(question.name, len(self.items)), self.left_out)
 
-    def used_by(self, names: Iterable[str]) -> set[str]:
-        return used_by([step.statement for step in self.steps], names)
+    def at_check(self, question: Question) -> Steps:
+        """As it stood in Jupyter, so with every demonstration that could have had an effect."""
+        return self._steps(self._places[question.name], self.unrelated)
 
-    def is_stateless(self, question: Question) -> bool:
-        """Whether nothing that another question does can reach the answer, as with a stub."""
-        names = {*question.reads, ANYTHING} - question.libraries.keys()
-        statements = (step.statement for step in self.steps)
-        return all(each.is_stateless for each in statements if names & (each.binds | each.alters))
-
-    def is_reference(self, question: Question) -> bool:
-        """Whether the answer, and all that it uses, is written just as the reference is."""
-        used = self.used_by(question.functions)
-        statements = [s.statement for s in self.steps if used & s.statement.binds]
-        theirs = {each.source for each in statements if not each.is_import}
-        reference = parse_cell(question.reference)
-        return theirs == {each.source for each in reference if not each.is_import}
-
-    def changes_after_check(self, question: Question) -> bool:
-        used = self.used_by(question.reads) | {ANYTHING}
-        later = [step.statement for step in self.steps[self.check(question) :]]
-        before = {step.statement.source for step in self.steps[: self.check(question)]}
-        return any(
-            used & (each.binds | each.alters) and not (each.is_import and each.source in before)
-            for each in later
+    def replays(self, question: Question) -> tuple[Steps, Steps]:
+        """`at_check` and `as_left`, with the reference put in after each earlier question."""
+        place = self._places[question.name]
+        end = place if question.at_check and question.name in self._checks else len(self.items)
+        return (
+            tuple(self._replay(question, place, self.unrelated)),
+            tuple(self._replay(question, end, self.left_out)),
         )
 
+    def _steps(self, end: int, without: Set[int]) -> Steps:
+        items = self.items[:end]
+        return tuple(s for s, cell in items if cell not in without and not isinstance(s, Check))
 
-@lru_cache(maxsize=256)
-def _key(source: str) -> str:
-    """Editors add and strip white space at the ends of lines."""
-    return "\n".join(line.rstrip() for line in source.strip().splitlines())
+    def _replay(self, question: Question, end: int, without: Set[int]) -> Iterator[Step]:
+        names = [each.name for each in self.course.questions]
+        earlier = set(names[: names.index(question.name)])
+        is_helped = False
+        for position, (step, cell) in enumerate(self.items[:end], start=1):
+            if isinstance(step, Run) and is_helped and position <= self._places[question.name]:
+                # A copy, so that a statement which hung on a wrong answer is tried again.
+                step = self._copies.setdefault(step, replace(step, after_reference=True))
+            if cell not in without and not isinstance(step, Check):
+                yield step
+            for put_in in self._put_ins.get(position, ()):
+                if put_in.question.name in earlier:
+                    is_helped = True
+                    yield put_in
 
+    @cached_property
+    def _checks(self) -> dict[str, int]:
+        """How many items lead up to each question's last check."""
+        numbered = enumerate(self.items, start=1)
+        return {step.question: n for n, (step, _) in numbered if isinstance(step, Check)}
 
-class Planner:
-    def __init__(self, course: Course, helpers: Iterable[str] = ()) -> None:
-        code = [each for each in course.handout if each.cell.kind is CellKind.CODE]
-        by_role = {
-            role: [s for each in code if each.role is role for s in parse_cell(each.cell.source)]
-            for role in Role
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """Where each question ends: at its check, or with no check, after its answer."""
+        return {
+            q.name: self._checks.get(q.name) or self._end_of_answer(q)
+            for q in self.course.questions
         }
-        self._questions = {question.name for question in course.questions}
-        self._seeded = course.cell_seed is not None
-        self._functions = {name for question in course.questions for name in question.functions}
-        self._only_functions = all(q.sealed and not q.at_check for q in course.questions)
-        self._tested = {name for question in course.questions for name in question.reads}
-        self._demonstrations = {_key(e.cell.source) for e in code if e.role is Role.DEMONSTRATION}
-        self._stubs = {s.source for s in by_role[Role.ANSWER] if s.binds & self._functions}
-        self._given = [
-            Step(statement, None, each.cell.source)
-            for each in code
-            for statement in parse_cell(each.cell.source)
-            if statement.is_import or each.role is Role.GIVEN
+
+    def _end_of_answer(self, question: Question) -> int:
+        names = set(question.functions or question.reads) - question.libraries.keys()
+        found = [
+            (bool(question.functions) and step.statement.is_definition, position)
+            for position, (step, _) in enumerate(self.items, start=1)
+            if isinstance(step, Run) and names & (step.statement.binds | step.statement.alters)
         ]
-        self.always_run = by_role[Role.GIVEN] + by_role[Role.ANSWER]
-        self.imports: tuple[str, ...] = _imports(self.always_run)
-        unsealed = any(q.cases and not q.sealed for q in course.questions)
-        if unsealed or _needs_shell(self.always_run):
-            self.imports += ("IPython",)
-        extras = [*by_role[Role.DEMONSTRATION], *(s for text in helpers for s in parse_cell(text))]
-        self.extra_imports = (*self.imports, *_imports(extras), "IPython", "matplotlib.pyplot")
-        self._heavy = _packages(self.extra_imports) - _packages(self.imports)
+        return max(found, default=(False, 1))[1]
 
-    def plan(self, work: Work) -> Plan:
-        cells = dict(self._parse(work))
-        optional = {n for n in cells if self._is_optional(work.cells[n - 1], cells[n])}
-        skipping = skip(cells, optional, self._tested, self._only_functions)
-        steps = self._restore(skipping.missing)
-        restored = {name for step in steps for name in step.statement.binds} & skipping.missing
-        checks: dict[str, int] = {}
-        for number, cell in enumerate(work.cells, start=1):
-            for statement in skipping.cells.get(number, ()):
-                if statement.check in self._questions:
-                    steps += self._seeding(number)
-                    checks[statement.check] = len(steps)
-                else:
-                    steps.append(Step(statement, number, cell.source))
-            steps += self._seeding(None) if cell.checks else []
-            checks.update(dict.fromkeys(cell.checks, len(steps)))
-        steps += self._seeding(None)
-        heavy = _packages(_imports(step.statement for step in steps)) & self._heavy
-        shell = "IPython" not in self.imports and _needs_shell([s.statement for s in steps])
-        demonstrates = skipping.demonstrations < len(optional)
-        return Plan(
-            tuple(steps),
-            checks,
-            skipping.demonstrations,
-            skipping.experiments,
-            tuple(sorted(restored)),
-            bool(heavy) or demonstrates or shell,
-        )
-
-    def _seeding(self, cell: int | None) -> list[Step]:
-        """otter seeds a check cell like any other, so cases start from the seed as well."""
-        return [Step(parse_cell("pass")[0], cell, "pass")] if self._seeded else []
-
-    def _parse(self, work: Work) -> Iterator[tuple[int, list[Statement]]]:
-        cells, lazy = {}, False
-        for number, cell in enumerate(work.cells, start=1):
-            if cell.kind is CellKind.CODE:
-                cells[number] = parse_cell(cell.source, True) if lazy else parse_cell(cell.source)
-                if not lazy and any("__future__.annotations" in s.imports for s in cells[number]):
-                    cells[number], lazy = parse_cell(cell.source, True), True
-        # A second, untouched copy of a stub must not replace the student's function.
-        answered = {
-            name
-            for statements in cells.values()
-            for statement in statements
-            if statement.is_definition and statement.source not in self._stubs
-            for name in statement.binds
-        }
-        for number, statements in cells.items():
-            yield (
-                number,
-                [s for s in statements if not (s.source in self._stubs and s.binds <= answered)],
-            )
-
-    def _is_optional(self, cell: Cell, statements: list[Statement]) -> bool:
-        if _key(cell.source) in self._demonstrations:
-            return True
-        # Tags get copied along with cells, so one must not hide an answer.
-        return cell.ignored and not any(s.binds & self._functions for s in statements)
-
-    def _restore(self, missing: set[str]) -> list[Step]:
-        given = [step.statement for step in self._given]
-        names = {name for statement in given for name in statement.binds} & missing
-        chosen = needed(given, names, without=self._functions) if names else []
-        return [*{given[index].source: self._given[index] for index in chosen}.values()]
-
-
-def _needs_shell(statements: list[Statement]) -> bool:
-    """Magics do. So may any library or helper file, which we cannot see into."""
-    uses_names = any(not _SHELL_NAMES.isdisjoint(each.reads) for each in statements)
-    return uses_names or bool(_packages(_imports(statements)) - {"numpy", "otter"})
-
-
-def _imports(statements: Iterable[Statement]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for each in statements for name in sorted(each.imports)))
-
-
-def _packages(imports: Iterable[str]) -> set[str]:
-    return {name.partition(".")[0] for name in imports} - sys.stdlib_module_names
+    @cached_property
+    def _put_ins(self) -> dict[int, list[PutIn]]:
+        """By position. A function is put in again wherever it is defined further down."""
+        found: dict[int, list[PutIn]] = {}
+        for question in self.course.questions:
+            if question.reference_answers:
+                place = self._places[question.name]
+                found.setdefault(place, []).append(PutIn(question, with_variables=True))
+                functions = set() if question.at_check else set(question.functions)
+                for position, (step, _) in enumerate(self.items[place:], start=place + 1):
+                    if isinstance(step, Run) and functions & step.statement.binds:
+                        found.setdefault(position, []).append(PutIn(question, False))
+        return found

@@ -1,45 +1,47 @@
-"""One submission's statements, run in a sandbox as often as the judging needs.
+"""Bringing one submission's sandbox to the state after some steps, as often as judging asks.
 
 A statement that hangs or kills the interpreter is left out, and the notebook is run again in a new
 sandbox. So the state that gets judged never depends on how far a stopped statement had got.
 """
 
+import marshal
 from collections.abc import Mapping
-from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
 from autograder.model.course import Course
-from autograder.model.result import CodeError, Verdict
-from autograder.notebook.plan import Plan, Step
-from autograder.notebook.statements import file_name
-from autograder.sandbox.faults import Fault, GraderError, Stopped, printable
-from autograder.sandbox.process import Budget, Parent, Sandbox
+from autograder.model.result import Verdict
+from autograder.notebook.log import RunLog
+from autograder.notebook.steps import PutIn, Run, Step, Steps
+from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
+from autograder.sandbox.process import Budget, Parent, Process, Sandbox
+from autograder.sandbox.scratch import Snapshot
 
 MAX_STOPPED = 20  # after this many statements have been stopped, only definitions run
 _HURRIED_SECONDS = 1
-_CHEAP_SECONDS = 0.05
-_MAX_NOTEBOOK_RUNS = 8  # times the notebook's limit, over all replays
-_MAX_TOGETHER = 50  # definitions in one message
+_START_SECONDS = 120
+_MAX_NOTEBOOK_RUNS = 8  # times the notebook's limit, over all runs
 
 
 class TooLong(BaseException):
-    """Replays have taken so long that a person must look. Trying again would not help."""
+    """The runs have taken so long that a person must look. Trying again would not help."""
 
 
 class Session:
-    def __init__(self, parent: Parent, course: Course, plan: Plan, files: Mapping[str, bytes]):
-        self.plan, self.course = plan, course
-        self.faults: dict[int, Fault] = {}  # by step
-        self.stopped: dict[int, Stopped] = {}
-        self.dropped: set[int] = set()  # not run, because time had run out
-        self.position = 0  # how many steps the sandbox is past
+    """Use it in a `with`. It has one sandbox at a time."""
+
+    def __init__(
+        self, parent: Parent, course: Course, files: Mapping[str, bytes], log: RunLog
+    ) -> None:
+        self.course, self.log = course, log
+        self.sandbox: Sandbox | None = None
+        self.has_staff_files = False  # an unsealed case was given some in this sandbox
         self._parent, self._files = parent, files
-        self._sandbox: Sandbox | None = None
-        self._previous: Step | None = None
-        self._furthest = 0
-        self._spent = self._spent_in_all = 0.0
-        self._crashed_once: set[int] = set()
-        self._most_together = _MAX_TOGETHER
+        self._done: Steps | None = None  # None once the notebook's own process has been handed out
+        self._files_at_fork: Snapshot | None = None
+        self._elapsed = 0.0
+        self._crashed_once: set[Step] = set()
 
     def __enter__(self) -> "Session":
         return self
@@ -48,125 +50,129 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        sandbox, self._sandbox = self._sandbox, None
+        sandbox, self.sandbox = self.sandbox, None
+        self._done, self._files_at_fork, self.has_staff_files = None, None, False
         if sandbox:
             sandbox.close()
 
-    @property
-    def sandbox(self) -> Sandbox:
-        assert self._sandbox is not None
-        return self._sandbox
+    def files(self) -> Snapshot:
+        return self._parent.scratch.snapshot()
 
-    @property
-    def is_running(self) -> bool:
-        return self._sandbox is not None and not self._sandbox.notebook.stopped
+    def fork_after(self, steps: Steps) -> Process | None:
+        """A fork of the notebook after these steps. Its sandbox goes on to serve other questions."""
+        fork = self._reach(steps).fork()
+        if fork:
+            self._files_at_fork = self.files()
+        return fork
 
-    @property
-    def is_cheap_to_replay(self) -> bool:
-        return not self.stopped and self._spent_in_all < _CHEAP_SECONDS
+    def alone_after(self, steps: Steps) -> Process:
+        """The notebook's own process after these steps, in a sandbox that has run no case."""
+        if self._files_at_fork is not None:
+            self.close()
+        notebook = self._reach(steps).notebook
+        self._done = None
+        return notebook
 
-    def restart(self) -> None:
-        self.close()
-        if self._spent_in_all > _MAX_NOTEBOOK_RUNS * self.course.limits.notebook_seconds:
+    def _reach(self, steps: Steps) -> Sandbox:
+        if not self._can_go_on(steps):
+            self.close()
+        while True:
+            sandbox = self.sandbox or self._start()
+            if all(self._step(sandbox, step) for step in steps[len(self._done or ()) :]):
+                self._done = steps
+                return sandbox
+            self.close()
+
+    def _can_go_on(self, steps: Steps) -> bool:
+        """Only forwards, and only if no case has changed the files since the last fork."""
+        if self.sandbox is None or self.sandbox.notebook.stopped or self._done is None:
+            return False
+        return steps[: len(self._done)] == self._done and (
+            self._files_at_fork is None or self._files_at_fork == self.files()
+        )
+
+    def _start(self) -> Sandbox:
+        if self.log.total_seconds > _MAX_NOTEBOOK_RUNS * self.course.limits.notebook_seconds:
             raise TooLong
-        self._sandbox, self.position, self._previous = self._parent.start(self._files), 0, None
-        graded = [name for question in self.course.questions for name in question.functions]
-        self._sandbox.notebook.budget = Budget(60)
+        self.sandbox, self._elapsed = self._parent.start(self._files), 0
+        self.sandbox.notebook.budget = Budget(_START_SECONDS)
         try:
-            self._sandbox.notebook.ask("begin", graded)
+            self.sandbox.notebook.ask("fetch", [])
         except Stopped as why:
             raise GraderError(f"A new sandbox {why.reason}.") from None
+        return self.sandbox
 
-    def advance(self, stop: int) -> bool:
-        """Run the steps before `stop`. False if one was stopped, which calls for a restart."""
-        while self.position < stop:
-            # Definitions do no work, so a run of them can share one message and one budget.
-            ahead = range(self.position, min(stop, self.position + self._most_together))
-            indices = [*takewhile(lambda i: self.plan.steps[i].statement.is_definition, ahead)]
-            indices = indices or [self.position]
-            if not self._run([index for index in indices if self._should_run(index)]):
-                return False
-            self.position += len(indices)
-        return True
-
-    def _should_run(self, index: int) -> bool:
-        statement = self.plan.steps[index].statement
-        if statement.error or index in self.stopped or index in self.dropped:
-            return False
-        late = self._spent > 2 * self.course.limits.notebook_seconds
-        only_definitions = late or len(self.stopped) >= MAX_STOPPED
-        allowed = statement.is_definition and len(self.stopped) < 2 * MAX_STOPPED
-        if index >= self._furthest and only_definitions and not allowed:
-            self.dropped.add(index)
-        return index not in self.dropped
-
-    def _run(self, indices: list[int]) -> bool:
-        if not indices:
-            return True
-        limits, notebook = self.course.limits, self.sandbox.notebook
-        hurried = indices[0] >= self._furthest and self._spent > limits.notebook_seconds
-        notebook.budget = Budget(_HURRIED_SECONDS if hurried else limits.statement_seconds)
+    def _step(self, sandbox: Sandbox, step: Step) -> bool:
+        """False if the process was stopped, so that the run must start again."""
+        notebook, limits = sandbox.notebook, self.course.limits
+        is_new = isinstance(step, Run) and step not in self.log.seconds
+        hurried = is_new and self._elapsed > limits.notebook_seconds
+        notebook.budget = budget = Budget(_HURRIED_SECONDS if hurried else limits.statement_seconds)
         try:
-            raised = notebook.run([self._message(self.plan.steps[index]) for index in indices])
+            if isinstance(step, Run):
+                self._run(notebook, step)
+            elif isinstance(step, PutIn):
+                notebook.budget = Budget(limits.notebook_seconds)
+                notebook.ask("put_in", _reference(step))
+            elif self.course.cell_seed is not None:
+                notebook.ask("seed", self.course.cell_seed, self.course.seed_variable)
         except Stopped as why:
-            if len(indices) > 1:  # nothing is charged until the culprit has run alone
-                self._most_together = 1
-                return False
-            self._blame(indices[0], why)
-            self._charge(indices[0], notebook.budget)
-            return False
-        for index, fault in zip(indices, raised, strict=True):
-            if fault:
-                self.faults.setdefault(index, fault)
-        self._charge(indices[-1], notebook.budget)
-        return True
+            notebook.stop(why)
+            self._blame(sandbox, step, why)
+        self.log.total_seconds += budget.spent
+        if isinstance(step, Run):
+            self._elapsed += self.log.seconds.setdefault(step, budget.spent)
+        return not notebook.stopped
 
-    def _message(self, step: Step) -> list[Any]:
-        previous, self._previous = self._previous, step
-        if previous and previous.cell == step.cell:
-            return [step.statement.code]
-        seeding = self.course.cell_seed, self.course.seed_variable
-        return [step.statement.code, file_name(step.text), step.text, *seeding]
+    def _run(self, notebook: Process, step: Run) -> None:
+        if step.is_first:
+            notebook.channel.send("cell", _packed(step.cell.text, step.cell.python, step.cell.count))
+        index = step.statement.index if self._should_run(step) else None
+        match notebook.ask("statement", index, step.is_last):
+            case [fault, list(obstacles)]:
+                if fault is not None:
+                    self.log.faults.setdefault(step, Fault.read(fault))
+                if obstacles:
+                    self.log.obstacles.setdefault(step, [str(each)[:200] for each in obstacles[:9]])
+            case _:
+                raise garbled()
 
-    def _charge(self, index: int, budget: Budget) -> None:
-        self._spent_in_all += budget.spent
-        if index >= self._furthest:
-            self._spent += budget.spent
-            self._furthest = index + 1
+    def _should_run(self, step: Run) -> bool:
+        stopped = sum(each.after_reference == step.after_reference for each in self.log.stopped)
+        is_late = self._elapsed > 2 * self.course.limits.notebook_seconds or stopped >= MAX_STOPPED
+        is_allowed = step.statement.is_definition and stopped < 2 * MAX_STOPPED
+        if is_late and not is_allowed and step not in self.log.seconds:
+            self.log.dropped[step] = None
+        return step not in self.log.stopped and step not in self.log.dropped
 
-    def _blame(self, index: int, why: Stopped) -> None:
+    def _blame(self, sandbox: Sandbox, step: Step, why: Stopped) -> None:
+        """Leave the statement out from now on, unless something else could have stopped it."""
+        if self._files_at_fork is not None and (
+            why.verdict is not Verdict.TIMED_OUT or not sandbox.forks_are_exact()
+        ):
+            return  # it will run again with no fork beside it
         # A crash that does not happen again came from outside, such as the kernel's OOM killer.
-        if why.verdict is Verdict.CRASHED and index not in self._crashed_once:
-            self._crashed_once.add(index)
+        if why.verdict is Verdict.CRASHED and step not in self._crashed_once:
+            self._crashed_once.add(step)
         else:
-            self.stopped[index] = why
+            self.log.stopped[self._culprit(step)] = why
 
-    def blame_latest(self, why: Stopped) -> None:
-        """The process died between statements, so of something that one of them set going."""
-        for index in reversed(range(self.position)):
-            statement = self.plan.steps[index].statement
-            innocent = statement.is_definition or statement.error or index in self.stopped
-            if not innocent and len(self.stopped) < 2 * MAX_STOPPED:
-                return self._blame(index, why)
-        raise GraderError(f"The notebook {why.reason}, and no statement of it is the cause.")
-
-    def error_at(self, index: int) -> CodeError | None:
-        step = self.plan.steps[index]
-        if index in self.faults and index not in self.stopped:
-            return self.locate(self.faults[index], step)
-        if index in self.stopped:
-            return _place(f"Stopped: it {self.stopped[index].reason}.", step, step.statement.line)
-        return _place(step.statement.error, step) if step.statement.error else None
-
-    def locate(self, fault: Fault, running: Step | None = None) -> CodeError:
-        """Turn a frame that the sandbox named into a cell and a line of the submission."""
-        for step in [running, *reversed(self.plan.steps)]:
-            if step and fault.file and file_name(step.text) == fault.file:
-                return _place(str(fault), step, fault.line)
-        return _place(str(fault), running) if running else CodeError(str(fault))
+    def _culprit(self, step: Step) -> Run:
+        """Where no code of the notebook ran, the cause is something that an earlier one set going."""
+        candidates = [*self.log.seconds, step]
+        left_out = {*self.log.stopped, *self.log.dropped}
+        for each in reversed(candidates[: candidates.index(step) + 1]):
+            if isinstance(each, Run) and each.statement.index is not None and each not in left_out:
+                return each
+        raise GraderError("The notebook keeps ending its process, and no statement is the cause.")
 
 
-def _place(message: str, step: Step, line: int | None = None) -> CodeError:
-    lines, line = step.text.split("\n"), line or step.statement.line
-    line = min(max(line, 1), len(lines))
-    return CodeError(printable(message), step.cell, line, lines[line - 1].strip()[:200])
+def _reference(step: PutIn) -> Any:
+    question = step.question
+    values = question.reference_values if step.with_variables else {}
+    return _packed(question.reference, question.reference_names, values)
+
+
+def _packed(*parts: Any) -> Any:
+    """As an array, since a notebook's code may be larger than any other value can be."""
+    return np.frombuffer(marshal.dumps(parts), np.uint8)

@@ -1,30 +1,30 @@
 """A cell as separate top-level statements, so that one bad statement costs only itself.
 
-Nothing here runs code. It is parsed and compiled in the judge because most cells are the same for
-the whole class, and the result can be kept.
+Nothing here runs code. The names that a statement seems to use are read from its text, so they
+serve to explain a result and to find code that is missing, and never to skip a way of passing.
 """
-
-import __future__
 
 import ast
 import hashlib
-import marshal
 import re
 import symtable
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from autograder.model.submission import Cell, CellKind
 from autograder.sandbox.faults import CELL_PREFIX
 
 ANYTHING = "*"  # among `binds`: a star import, or a magic such as %run
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
-_TRANSPARENT_MAGIC = re.compile(r"^%%(time|capture|prun)\b.*$|^([ \t]*)%time[ \t]+", re.MULTILINE)
+# These only change what is printed. Without them, each statement of the cell stands alone.
+_PRINTING_MAGIC = re.compile(
+    r"^%%(time\b.*|capture([ \t]+--[\w-]+)*[ \t]*)$|^(?P<indent>[ \t]*)%time[ \t]+", re.MULTILINE
+)
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DEFINES = re.compile(r"^\s*(?:async\s+)?(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _REBINDING_MAGIC = re.compile(r"run_line_magic\('(run|reset|xdel|store|pylab)")
@@ -36,7 +36,7 @@ _MAX_JOINED = 30  # pieces tried together, for a string or bracket with unindent
 class Statement:
     source: str  # plain Python
     line: int
-    code: bytes = b""  # marshalled; empty when there is an `error`
+    index: int | None = None  # among the cell's statements that Python can read
     binds: frozenset[str] = frozenset()
     alters: frozenset[str] = frozenset()  # `a` in `a.b = 1`, `a[0] = 1` or `a.sort()`
     reads_now: frozenset[str] = frozenset()
@@ -44,49 +44,72 @@ class Statement:
     imports: frozenset[str] = frozenset()
     is_import: bool = False
     is_definition: bool = False  # it does no work: a def, a class, an import or a constant
-    is_stateless: bool = False  # a function whose result depends on its arguments alone
+    is_bare_call: bool = False  # such as `shuffle(cards)`, which may change what it is given
     check: str = ""  # the question, when this is otter's check
-    error: str = ""
+    error: str = ""  # why Python cannot read it
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedCell:
+    python: str  # with magics as calls, and blank lines in place of what cannot be read
+    statements: tuple[Statement, ...]
+    shape: str  # the same for two cells that differ only in comments and layout
 
 
 def file_name(source: str) -> str:
-    """What tracebacks call a cell. It depends on the text alone, so compiled code can be shared."""
+    """What tracebacks call a cell."""
     return f"{CELL_PREFIX}{hashlib.sha1(source.encode(errors='replace')).hexdigest()[:12]}>"
 
 
+def top_level(body: list[ast.stmt]) -> list[ast.stmt]:
+    """`import tqdm, numpy` counts as two statements, so that a missing tqdm spares numpy."""
+    nodes: list[ast.stmt] = []
+    for node in body:
+        if isinstance(node, ast.Import) and len(node.names) > 1:
+            nodes += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+        else:
+            nodes.append(node)
+    return nodes
+
+
+def parse_cell(source: str) -> tuple[Statement, ...]:
+    return read_cell(source).statements
+
+
 @lru_cache(maxsize=1024)
-def parse_cell(source: str, lazy_annotations: bool = False) -> tuple[Statement, ...]:
-    file = file_name(source)
-    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    if lazy_annotations:
-        flags |= __future__.annotations.compiler_flag
+def read_cell(source: str) -> ParsedCell:
+    """Most cells are the same for the whole class, so the result is kept."""
+    broken: list[Statement] = []
     with warnings.catch_warnings(action="ignore"):
         try:
-            return tuple(_statements(source, 0, file, flags))
+            python, tree = _parse(source)
         except _UNPARSABLE:
-            return tuple(_salvage(source, file, flags))
+            python, broken = _salvage(source)
+            try:
+                tree = ast.parse(python)
+            except _UNPARSABLE as error:
+                python, tree, broken = "", ast.parse(""), [_broken(source, 1, error)]
+        lines = python.split("\n")
+        sound = [_describe(n, i, lines) for i, n in enumerate(top_level(tree.body))]
+    statements = sorted([*sound, *broken], key=lambda statement: statement.line)
+    shape = source
+    with suppress(RecursionError, ValueError):
+        shape = source if broken else ast.dump(tree)
+    return ParsedCell(python, tuple(statements), shape)
 
 
-def _statements(text: str, offset: int, file: str, flags: int) -> list[Statement]:
+def _parse(text: str) -> tuple[str, ast.Module]:
     try:
-        text = "\n" * offset + text
-        tree = ast.parse(text)
+        return text, ast.parse(text)
     except SyntaxError:
-        text = _as_python(text)
-        tree = ast.parse(text)
-    lines = text.split("\n")
-    return [
-        _describe(part, lines, file, flags, alone=part is node)
-        for node in tree.body
-        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        for part in _split_import(node)
-    ]
+        python = _without_magics(text)
+        return python, ast.parse(python)
 
 
-def _as_python(text: str) -> str:
+def _without_magics(text: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
-    text = _TRANSPARENT_MAGIC.sub(lambda match: match[2] or "", text)
+    text = _PRINTING_MAGIC.sub(lambda match: match["indent"] or "", text)
     blank = re.match(r"([ \t]*\n)*", text)
     assert blank is not None
     try:
@@ -95,8 +118,8 @@ def _as_python(text: str) -> str:
         return text
 
 
-def _salvage(source: str, file: str, flags: int) -> Iterator[Statement]:
-    """Parse a broken cell piece by piece, each piece starting at an unindented line."""
+def _salvage(source: str) -> tuple[str, list[Statement]]:
+    """Read a broken cell piece by piece, each piece starting at an unindented line."""
     lines = source.split("\n")
     starts = [0] + [
         number
@@ -104,11 +127,14 @@ def _salvage(source: str, file: str, flags: int) -> Iterator[Statement]:
         if not _CONTINUES.match(line) and not above.startswith("@")
     ]
     ends, index = [*starts[1:], len(lines)], 0
+    python: list[str] = []
+    broken = []
     while index < len(starts):
         start, failure = starts[index], None
+        python += [""] * (start - len(python))
         for last in range(index, min(index + _MAX_JOINED, len(starts))):
             try:
-                yield from _statements("\n".join(lines[start : ends[last]]), start, file, flags)
+                python += _parse("\n".join(lines[start : ends[last]]))[0].rstrip().split("\n")
             except _UNPARSABLE as error:
                 failure = failure or error
                 if re.search("never closed|unterminated triple|unexpected EOF", str(error)):
@@ -117,40 +143,40 @@ def _salvage(source: str, file: str, flags: int) -> Iterator[Statement]:
                 index, failure = last, None
             break
         if failure:
-            yield _broken("\n".join(lines[start : ends[index]]), start + 1, failure)
+            broken.append(_broken("\n".join(lines[start : ends[index]]), start + 1, failure))
         index += 1
+    return "\n".join(python), broken
 
 
 def _broken(source: str, line: int, error: BaseException) -> Statement:
     message = "SyntaxError: this statement is too long or too deeply nested for Python"
     if isinstance(error, SyntaxError):
-        message, line = f"{type(error).__name__}: {error.msg}", error.lineno or line
-    names = frozenset(one or other for one, other in _DEFINES.findall(source))
-    return Statement(source, line, binds=names, error=message)
+        text = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + line - 1), error.msg)
+        message, line = f"{type(error).__name__}: {text}", line + (error.lineno or 1) - 1
+    return Statement(source, line, binds=_defined_in(source), error=message)
 
 
-def _split_import(node: ast.stmt) -> list[ast.stmt]:
-    """In `import tqdm, numpy`, a missing tqdm must not cost numpy."""
-    if isinstance(node, ast.Import) and len(node.names) > 1:
-        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
-    return [node]
+def _defined_in(text: str) -> frozenset[str]:
+    return frozenset(one or other for one, other in _DEFINES.findall(text))
 
 
-def _describe(node: ast.stmt, lines: list[str], file: str, flags: int, alone: bool) -> Statement:
+def _describe(node: ast.stmt, index: int, lines: list[str]) -> Statement:
     first = min([node.lineno, *(mark.lineno for mark in getattr(node, "decorator_list", []))])
     own = lines[first - 1 : node.end_lineno]
-    shares_a_line = node.col_offset or ";" in own[-1]
-    source = "\n".join(own) if alone and not shares_a_line else ast.unparse(node)
-    try:
-        code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
-    except _UNPARSABLE as error:  # such as `return` outside a function
-        return _broken(source, first, error)
+    source = "\n".join(own)
+    if node.col_offset or ";" in source.rpartition("\n")[2] or isinstance(node, ast.Import):
+        with suppress(RecursionError, ValueError):
+            source = ast.unparse(node)
     binds, alters, reads_now, reads = _names(source)
     inner = [] if isinstance(node, _DEFINITIONS) and "import" not in source else [*ast.walk(node)]
     imports = {name for child in inner for name in _imported(child)}
     if not isinstance(node, _DEFINITIONS):
         alters |= {name for child in inner if (name := _altered(child))}
         reads_now |= alters
+    if "get_ipython" in reads_now:
+        for code in _texts(inner):  # a magic's code is a string
+            binds |= _defined_in(code)
+            reads_now |= set(re.findall(r"\w+", code))
     if _REBINDING_MAGIC.search(source) or (imports and source.rstrip().endswith("*")):
         binds.add(ANYTHING)
     is_import = isinstance(node, ast.Import | ast.ImportFrom)
@@ -158,7 +184,7 @@ def _describe(node: ast.stmt, lines: list[str], file: str, flags: int, alone: bo
     return Statement(
         source,
         first,
-        marshal.dumps(code),
+        index,
         frozenset(binds),
         frozenset(alters),
         frozenset(reads_now),
@@ -166,24 +192,28 @@ def _describe(node: ast.stmt, lines: list[str], file: str, flags: int, alone: bo
         frozenset(imports),
         is_import,
         is_import or is_constant or isinstance(node, (*_DEFINITIONS, ast.Pass)),
-        not (reads or reads_now or imports) and _has_constant_defaults(node),
+        not isinstance(node, _DEFINITIONS) and any(map(_is_bare_call, inner)),
         _checked_question(node),
     )
 
 
-def _has_constant_defaults(node: ast.stmt) -> bool:
-    if not isinstance(node, ast.FunctionDef):
-        return False
-    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-    return all(isinstance(default, ast.Constant) for default in defaults)
+def _texts(nodes: list[ast.AST]) -> Iterator[str]:
+    return (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+
+
+def _is_bare_call(node: ast.AST) -> bool:
+    match node:
+        case ast.Expr(ast.Call(function)):
+            return getattr(function, "id", "") not in ("print", "display")
+    return False
 
 
 def _names(source: str) -> tuple[set[str], set[str], set[str], set[str]]:
     """Global names that are bound, bound by a call, read now, and read by a call."""
     try:
-        top = symtable.symtable(source, "", "exec")
-    except _UNPARSABLE:  # a top-level await
-        return set(), set(), set(), set()
+        top = symtable.symtable(re.sub(r"\b(await|async)\s", "", source), "", "exec")
+    except _UNPARSABLE:  # the shell will say what is wrong
+        return set(_defined_in(source)), set(), set(), set()
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     reads_now = {s.get_name() for s in top.get_symbols() if s.is_referenced()}
     alters, reads, scopes = set(), set(), top.get_children()
@@ -237,65 +267,3 @@ def _checked_question(node: ast.stmt) -> str:
         ):
             return PurePosixPath(name).name.removesuffix(".py")
     return ""
-
-
-def used_by(statements: Sequence[Statement], names: Iterable[str]) -> set[str]:
-    """These names, and every name that their definitions use."""
-    reads: dict[str, list[frozenset[str]]] = {}
-    for each in statements:
-        for name in each.binds:
-            reads.setdefault(name, []).append(each.reads)
-    used, pending = set[str](), [*names]
-    while pending:
-        used.add(name := pending.pop())
-        pending += (read for each in reads.pop(name, []) for read in each)
-    return used
-
-
-def needed(
-    statements: Sequence[Statement], names: Iterable[str], without: Iterable[str] = ()
-) -> list[int]:
-    """The positions of the statements that give `names` their values, and so on back."""
-    banned = frozenset(without)
-    modules = {name for each in statements if each.is_import for name in each.binds}
-    givers: dict[str, list[int]] = {}
-    for index, each in enumerate(statements):
-        if not (each.error or each.check or each.binds & banned):
-            # np.random.seed(0) changes its module; np.mean(X) does not, and would bring X along.
-            alters = each.alters if each.reads <= modules else each.alters - modules
-            for name in each.binds | alters:
-                givers.setdefault(name, []).append(index)
-    chosen: set[int] = set()
-    pending, seen = [*names], set()
-    while pending:
-        name = pending.pop()
-        if name not in seen:
-            seen.add(name)
-            for index in givers.get(name) or givers.get(ANYTHING, []):
-                chosen.add(index)
-                pending += statements[index].reads
-    return sorted(chosen)
-
-
-def needed_source(source: str, names: Iterable[str], *, without: Iterable[str] = ()) -> str:
-    """As much of a Python file as defining `names` needs."""
-    statements = parse_cell(source)
-    return _joined(statements, needed(statements, names, without))
-
-
-def reference_source(cells: Iterable[Cell], names: Iterable[str]) -> str:
-    """As much of a notebook as defining `names` needs."""
-    statements = [
-        statement
-        for cell in cells
-        if cell.kind is CellKind.CODE and not cell.ignored
-        for statement in parse_cell(cell.source)
-        if "get_ipython" not in statement.reads
-    ]
-    return _joined(statements, needed(statements, names))
-
-
-def _joined(statements: Sequence[Statement], chosen: list[int]) -> str:
-    future = [index for index, each in enumerate(statements) if "__future__" in each.imports]
-    order = dict.fromkeys(future + chosen)
-    return "\n\n".join(statements[index].source for index in order) + "\n"

@@ -1,10 +1,12 @@
 """A result as Gradescope's results.json.
 
-Students resubmit at will, so until grades are published nothing may depend on a hidden case.
+Students resubmit at will. So what they see at once is the early result, which owes nothing to a
+hidden case or the reference. The rest of each score waits until grades are published.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 from autograder.authoring.gradescope_failure import Results, failure, staff_only
 from autograder.model.course import Course
@@ -22,41 +24,37 @@ def graded(result: Result, course: Course, notes: tuple[str, ...] = ()) -> Resul
         "Hidden cases count too. You will see them when grades are published." if hidden else "",
         "A person will mark your written answers." if course.written else "",
     )
-    tests = [test for question in result.questions for test in _tests(question)]
+    pairs = zip(result.early, result.questions, strict=True)
+    tests = [test for early, question in pairs for test in _tests(early, question)]
+    doubts = "\n".join(f"{doubt.question}: {doubt.cause}" for doubt in result.staff_doubts)
     return {
         "score": float(result.earned),
         "output": "\n".join([*summary, notes_text(note_views(notes, result.notes))]).strip(),
         "output_format": "text",
-        "tests": tests
-        + staff_only("Needs a person", "\n".join(d.cause for d in result.staff_doubts)),
+        "tests": tests + staff_only("Needs a person", doubts),
         "extra_data": {"status": Status.GRADED},
     }
 
 
-def _tests(question: QuestionResult) -> Iterator[Results]:
-    public = tuple(case for case in question.cases if not case.hidden)
-    if public == question.cases:
-        yield _scored(question.name, question, question, "visible")
-        return
-    shown = QuestionResult(question.name, public)
-    if not shown.passed:
-        shown = replace(shown, error=question.error)
-    name = f"{question.name}: public cases"
-    if public and question.all_or_nothing:  # so its points wait for the hidden cases
-        yield _test(name, shown, "visible")
-    elif public:
-        yield _scored(name, shown, shown, "visible")
-    rest = replace(question, cases=tuple(case for case in question.cases if case.hidden))
-    counted = question if question.all_or_nothing else rest
-    yield _scored(f"{question.name}: hidden cases", rest, counted, "after_published")
+def _tests(early: QuestionResult, question: QuestionResult) -> Iterator[Results]:
+    name, is_all_public = question.name, len(early.cases) == len(question.cases)
+    # An all-or-nothing question's points wait until all its cases are known to pass.
+    is_scored = not question.all_or_nothing or (is_all_public and early.passed)
+    earned, points = (early.earned, early.points) if is_scored else (Fraction(0), Fraction(0))
+    if early.cases or is_all_public:
+        test = _test(name if is_all_public else f"{name}: public cases", early, "visible")
+        yield test | (_score(earned, points) if is_scored else {})
+    if not (is_all_public and early.passed):
+        title = f"{name}: {'second chances' if is_all_public else 'hidden cases'}"
+        # Public cases are listed again only if a second chance could have changed them.
+        is_settled = early.passed and all(case.passed or case.hidden for case in question.cases)
+        cases = tuple(case for case in question.cases if case.hidden or not is_settled)
+        test = _test(title, replace(question, cases=cases), "after_published")
+        yield test | _score(question.earned - earned, question.points - points)
 
 
-def _scored(name: str, shown: QuestionResult, counted: QuestionResult, visibility: str) -> Results:
-    return _test(name, shown, visibility) | {
-        "status": "passed" if counted.passed else "failed",
-        "score": float(counted.earned),
-        "max_score": float(counted.points),
-    }
+def _score(earned: Fraction, points: Fraction) -> Results:
+    return {"score": float(earned), "max_score": float(points)}
 
 
 def _test(name: str, shown: QuestionResult, visibility: str) -> Results:

@@ -5,8 +5,9 @@ import traceback
 from typing import Any, NamedTuple
 
 from autograder.model.result import Verdict
+from autograder.sandbox.obstacles import obstacle_in
 
-CELL_PREFIX = "<cell "
+CELL_PREFIX = "<ipython-input-"  # numba and others know a notebook's code by this file name
 
 
 class Stopped(BaseException):
@@ -28,6 +29,7 @@ class Fault(NamedTuple):
     message: str
     file: str  # of the deepest frame in the notebook
     line: int
+    obstacle: str  # see obstacles.py
 
     @classmethod
     def of(cls, error: BaseException) -> "Fault":
@@ -37,13 +39,13 @@ class Fault(NamedTuple):
         for frame, number in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_filename.startswith(CELL_PREFIX):
                 file, line = frame.f_code.co_filename, number or 0
-        return cls(kind.__name__, builtin.__name__, str(error)[:2000], file, line)
+        return cls(kind.__name__, builtin.__name__, _text(error), file, line, obstacle_in(error))
 
     @classmethod
     def read(cls, data: Any) -> "Fault":
         match data:
-            case [str(name), str(builtin), str(message), str(file), int(line)]:
-                return cls(name[:100], builtin, message[:2000], file, line)
+            case [str(name), str(builtin), str(message), str(file), int(line), str(obstacle)]:
+                return cls(name[:100], builtin, message[:2000], file, line, obstacle[:200])
         raise garbled()
 
     def __str__(self) -> str:
@@ -61,6 +63,11 @@ class Fault(NamedTuple):
         error: Exception = kind(_Verbatim(self.message) if kind is KeyError else self.message)
         error.__dict__["remote_fault"] = self
         return error
+
+
+def _text(error: BaseException) -> str:
+    """A syntax error's own text ends in a file name that would mean nothing to a student."""
+    return str(error.msg if isinstance(error, SyntaxError) else error)[:2000]
 
 
 class _Verbatim(str):

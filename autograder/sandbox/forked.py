@@ -11,11 +11,14 @@ from contextlib import suppress
 from typing import Any
 
 from autograder.model.storage import dump
-from autograder.sandbox.faults import GraderError, Stopped, garbled
+from autograder.sandbox.faults import GraderError, Stopped
 from autograder.sandbox.process import Budget, Process, died
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.settings import Settings
-from autograder.sandbox.watch import TICK, Spoilt, Watch, resident_bytes
+from autograder.sandbox.watch import TICK, SandboxStopped, Watch, resident_bytes
+
+_CREDENTIALS = struct.Struct("3i")  # the process, user and group ids
+_START_SECONDS = 10
 
 
 class ForkedProcess(Process):
@@ -59,14 +62,15 @@ class ForkedProcess(Process):
                 return moved
         except Stopped as why:
             self.stop(why)
-            if isinstance(why, Spoilt):
+            if isinstance(why, SandboxStopped):
                 self._sandbox.stop(why)
             raise
         raise self.stopped
 
     def kill(self) -> None:
         self._sandbox.watch.kill(self.pid)
-        self._sandbox.watch.cull()
+        if self._sandbox.watch.has_other_processes():
+            self._sandbox.cull()
 
 
 class ForkedSandbox:
@@ -75,26 +79,39 @@ class ForkedSandbox:
         self.watch = Watch(pid, parent.settings.limits, parent.scratch, resident_bytes(parent.pid))
         self.notebook = ForkedProcess(self, pid, connection)
         self._processes = [self.notebook]
+        self._exact = True
 
-    def fork(self) -> Process:
-        ours, theirs = socket.socketpair()
+    def fork(self) -> Process | None:
+        self._exact &= not (self.watch.has_threads() or self.watch.has_other_processes())
+        ours, theirs = _connect()
         try:
-            self.notebook.budget = Budget(self._parent.settings.limits.case_seconds)
-            self.notebook.peer.send("fork")
-            self.notebook.pass_socket(theirs)
-            pid = self.notebook.answer()
-            if pid == -1:
-                raise GraderError("The machine could not start another process.")
-            if not isinstance(pid, int) or not self.watch.owns(pid):
-                raise garbled()
-        except BaseException:
+            with theirs:
+                self.notebook.budget = Budget(self._parent.settings.limits.case_seconds)
+                self.notebook.channel.send("fork")
+                self.notebook.pass_socket(theirs)
+            self._exact &= self.notebook.answer() is True
+            ours.settimeout(_START_SECONDS)
+            pid = _sender(ours)
+            ours.settimeout(None)
+        except (Stopped, OSError):
+            pid = 0
+        if not self.watch.owns(pid):
             ours.close()
-            raise
-        finally:
-            theirs.close()
+            self.notebook.stop(died())
+            return None
         self.watch.adopt(pid)
         self._processes.append(ForkedProcess(self, pid, ours))
         return self._processes[-1]
+
+    def forks_are_exact(self, *, thorough: bool = False) -> bool:
+        if thorough and self._exact:
+            self._exact = not (self.watch.has_other_processes() or self.watch.has_shared_memory())
+        return self._exact
+
+    def cull(self) -> None:
+        """End the processes that the student's code started, although other code may need them."""
+        self._exact = False
+        self.watch.cull()
 
     def stop(self, why: Stopped) -> None:
         for process in self._processes:
@@ -113,43 +130,55 @@ class WarmParent:
     def __init__(self, settings: Settings, scratch: Scratch) -> None:
         """Returns at once; the parent warms up while the judge does."""
         self.settings, self.scratch = settings, scratch
-        self._control, theirs = socket.socketpair()
+        self._control, theirs = _connect()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "autograder.sandbox.parent", dump(settings)],
+                [sys.executable, "-P", "-m", settings.program],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                cwd=settings.public,
+                cwd=settings.directory,
                 env=settings.environment(),
                 start_new_session=True,
             )
-        self.pid = self._process.pid
-        self._warm = False
+        self._control.sendall(dump(settings) + b"\n")
+        self.pid = 0  # until it is warm
 
     def start(self, helpers: Mapping[str, bytes]) -> ForkedSandbox:
-        if not self._warm:
-            self._hear(1)
+        if not self.pid:
+            self.pid = self._hear()
             self.scratch.clear()  # of whatever the imports left in their home
-            self._warm = True
         self.scratch.fill(helpers)
-        ours, theirs = socket.socketpair()
+        ours, theirs = _connect()
         with theirs:
             socket.send_fds(self._control, [b"."], [theirs.fileno()])
-        return ForkedSandbox(self, int.from_bytes(self._hear(4)), ours)
+        if not (pid := _sender(ours)):
+            raise GraderError("A new sandbox could not confine itself.")
+        return ForkedSandbox(self, pid, ours)
 
     def reap(self) -> None:
         self._control.sendall(b".")
-        self._hear(1)
+        self._hear()
         self.scratch.clear()
 
-    def _hear(self, size: int) -> bytes:
-        data = self._control.recv(size, socket.MSG_WAITALL)
-        if len(data) < size:
+    def _hear(self) -> int:
+        if not (pid := _sender(self._control)):
             raise GraderError("The warm parent process ended.")
-        return data
+        return pid
 
     def close(self) -> None:
         self._control.close()
-        if not self._warm:
+        if not self.pid:
             self._process.kill()
         self._process.wait()
+
+
+def _connect() -> tuple[socket.socket, socket.socket]:
+    ours, theirs = socket.socketpair()
+    ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+    return ours, theirs
+
+
+def _sender(connection: socket.socket) -> int:
+    """Read one byte. Returns the id that its sender has outside any namespace, or 0 at the end."""
+    data, credentials, _, _ = connection.recvmsg(1, socket.CMSG_LEN(_CREDENTIALS.size))
+    return int(_CREDENTIALS.unpack(credentials[0][2])[0]) if data else 0

@@ -1,16 +1,13 @@
 """The judge's handles on a sandbox, whichever way it was started."""
 
-import marshal
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import numpy as np
-
 from autograder.model.result import Verdict
-from autograder.sandbox.faults import Fault, Stopped, garbled
-from autograder.sandbox.peer import Peer
+from autograder.sandbox.channel import Link, RpcChannel
+from autograder.sandbox.faults import Stopped, garbled
 from autograder.sandbox.scratch import Scratch
 
 
@@ -20,7 +17,7 @@ class Budget:
 
     seconds: float
     spent: float = 0
-    culls: int = 0
+    culls: int = 0  # how often the processes that it started were ended for passing a limit
 
     def spend(self, seconds: float) -> None:
         self.spent += seconds
@@ -28,28 +25,27 @@ class Budget:
             raise Stopped(Verdict.TIMED_OUT, f"ran for more than {self.seconds:g} seconds")
 
 
+class Guest(Protocol):
+    """The program inside a sandbox, which answers `Process.ask`."""
+
+    def serve(self, link: Link) -> None: ...
+
+
 class Process(ABC):
     """One interpreter in a sandbox. Once stopped, it raises the same Stopped for ever."""
 
     def __init__(self) -> None:
-        self.peer = Peer(self)
+        self.channel = RpcChannel(self)
         self.budget = Budget(0)
         self.stopped: Stopped | None = None
 
     def ask(self, command: str, *arguments: Any) -> Any:
-        """Run the Guest method of that name."""
-        self.peer.send(command, *arguments)
+        """Run the guest's method of that name."""
+        self.channel.send(command, *arguments)
         return self.answer()
 
-    def run(self, statements: list[list[Any]]) -> list[Fault | None]:
-        """As an array, since a notebook's code may be larger than any other value can be."""
-        raised = self.ask("run", np.frombuffer(marshal.dumps(statements), np.uint8))
-        if not isinstance(raised, list) or len(raised) != len(statements):
-            raise garbled()
-        return [None if fault is None else Fault.read(fault) for fault in raised]
-
     def answer(self) -> Any:
-        match self.peer.reply():
+        match self.channel.reply():
             case [answer]:
                 return answer
         raise garbled()
@@ -73,8 +69,15 @@ class Sandbox(Protocol):
     @property
     def notebook(self) -> Process: ...
 
-    def fork(self) -> Process:
-        """A copy of `notebook` as it is now."""
+    def fork(self) -> Process | None:
+        """A copy of `notebook` as it is now, unless none can be made."""
+
+    def forks_are_exact(self, *, thorough: bool = False) -> bool:
+        """Whether every fork so far has had all of the notebook's state, and shared none of it.
+
+        Threads are lost in a fork. Child processes, pipes and files open for writing are shared.
+        So is shared memory. Only a `thorough` look finds that, and what the forks have started.
+        """
 
     def close(self) -> None:
         """Returns when no process and no file of it is left."""

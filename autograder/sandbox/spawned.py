@@ -1,6 +1,6 @@
 """For macOS and Windows: no fork and no confinement, so only ever for the user's own code.
 
-A copy of a process is a new interpreter that is sent the same statements.
+Each sandbox is a new interpreter, and each question needs one of its own.
 """
 
 import os
@@ -9,49 +9,28 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import IO, Any
 
 from autograder.model.storage import dump, load
 from autograder.sandbox.faults import Stopped
-from autograder.sandbox.process import Budget, Process, died
-from autograder.sandbox.scratch import Scratch
+from autograder.sandbox.process import Guest, Process, died
+from autograder.sandbox.scratch import WORK, Scratch
 from autograder.sandbox.settings import Settings
 
 _LENIENCE = 3  # only the wall clock is portable, and it runs on while the machine is busy
-_START_SECONDS = 120
 
 
 class SpawnedProcess(Process):
-    def __init__(self, settings: Settings, history: list[tuple[Any, ...]]) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self._settings, self.history = settings, history
-
-    @cached_property
-    def _child(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, dump(self._settings).decode()],
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", settings.program, dump(settings).decode()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=self._settings.scratch,
-            env=self._settings.environment(),
+            cwd=os.path.join(settings.scratch, WORK),
+            env=settings.environment(),
         )
-
-    def ask(self, command: str, *arguments: Any) -> Any:
-        if "_child" not in vars(self):
-            self._catch_up()
-        answer = super().ask(command, *arguments)
-        if command in ("begin", "run"):
-            self.history.append((command, *arguments))
-        return answer
-
-    def _catch_up(self) -> None:
-        budget = self.budget
-        self.budget = Budget(_START_SECONDS + self._settings.limits.notebook_seconds)
-        for message in [("fetch", [], False), *self.history]:
-            super().ask(*message)
-        self.budget = budget
 
     def read(self, size: int) -> bytes:
         data: bytes = self._timed(lambda: _pipe(self._child.stdout).read(size))
@@ -83,9 +62,8 @@ class SpawnedProcess(Process):
         return outcome
 
     def kill(self) -> None:
-        if "_child" in vars(self):
-            self._child.kill()
-            self._child.wait()
+        self._child.kill()
+        self._child.wait()
 
 
 def _pipe(pipe: IO[bytes] | None) -> IO[bytes]:
@@ -95,17 +73,16 @@ def _pipe(pipe: IO[bytes] | None) -> IO[bytes]:
 
 class SpawnedSandbox:
     def __init__(self, settings: Settings, scratch: Scratch) -> None:
-        self._settings, self._scratch = settings, scratch
-        self.notebook = SpawnedProcess(settings, [])
-        self._processes = [self.notebook]
+        self.notebook, self._scratch = SpawnedProcess(settings), scratch
 
-    def fork(self) -> Process:
-        self._processes.append(SpawnedProcess(self._settings, [*self.notebook.history]))
-        return self._processes[-1]
+    def fork(self) -> None:
+        """These systems cannot."""
+
+    def forks_are_exact(self, *, thorough: bool = False) -> bool:
+        return False
 
     def close(self) -> None:
-        for process in self._processes:
-            process.stop(died())
+        self.notebook.stop(died())
         self._scratch.clear()
 
 
@@ -138,12 +115,6 @@ class _Pipes:
         self._output.flush()
 
 
-def main() -> None:
-    from autograder.sandbox.guest import Guest
-
-    settings, pipes = load(sys.argv.pop(), Settings), _Pipes()
-    Guest([*settings.imports], settings.public).serve(pipes)
-
-
-if __name__ == "__main__":
-    main()
+def serve(make_guest: Callable[[Settings], Guest]) -> None:
+    pipes = _Pipes()
+    make_guest(load(sys.argv.pop(), Settings)).serve(pipes)

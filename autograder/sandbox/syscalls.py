@@ -31,7 +31,10 @@ _IGNORED = (
     "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat".split()
 )
 
-_REFUSED = "socket connect bind setsid setpgid kill tkill tgkill ptrace link linkat".split()
+_REFUSED = "setsid setpgid ptrace".split()
+_SIGNALS = "kill tkill tgkill".split()
+# Process pools need these. On the host's files, they would reach other programs' sockets.
+_LOCAL = "connect bind listen accept accept4 sendmsg setsockopt link linkat".split()
 _NO_ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr".split()
 
 # Duplicating, flags and locks, but not F_SETOWN, which would send signals to other processes.
@@ -41,8 +44,12 @@ _IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
 _CLONE_PARENT, _CLONE_NAMESPACES = 0x8000, 0x7E020000
 
 
-def compile_filter() -> bytes:
-    """The filter as a BPF program, made once so that each sandbox has only to load it."""
+def compile_filter(*, signals: bool, private_files: bool) -> bytes:
+    """The filter as a BPF program, made once so that each sandbox has only to load it.
+
+    Set `signals` only where the kernel keeps them inside the sandbox, and `private_files` only
+    where the sandbox has its own root folder and network.
+    """
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     with suppress(OSError):  # from libseccomp 2.5: a search tree, which the kernel loads sooner
         rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
@@ -51,10 +58,13 @@ def compile_filter() -> bytes:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Arm lacks the older ones
             rules.add_rule(action, name, *conditions)
 
+    refuse = seccomp.ERRNO(errno.EPERM)
     for action, names in [
         (seccomp.ALLOW, _ALLOWED),
         (seccomp.ERRNO(0), _IGNORED),
-        (seccomp.ERRNO(errno.EPERM), _REFUSED),
+        (refuse, _REFUSED),
+        (seccomp.ALLOW if signals else refuse, _SIGNALS),
+        (seccomp.ALLOW if private_files else refuse, _LOCAL),
         (seccomp.ERRNO(errno.ENOTSUP), _NO_ATTRIBUTES),
     ]:
         for name in names:
@@ -63,10 +73,13 @@ def compile_filter() -> bytes:
         for value in values:
             add(seccomp.ALLOW, name, seccomp.Arg(position, seccomp.EQ, value))
     add(seccomp.ALLOW, "clone", _masked(0, _CLONE_PARENT | _CLONE_NAMESPACES, 0))
-    add(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
+    for name in ("prlimit64", "sched_setaffinity"):  # on itself alone
+        add(seccomp.ALLOW, name, seccomp.Arg(0, seccomp.EQ, 0))
     # asyncio needs a pair. A datagram pair could send to any address.
     unix = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
     add(seccomp.ALLOW, "socketpair", unix, _masked(1, 0xF, socket.SOCK_STREAM))
+    add(seccomp.ALLOW if private_files else refuse, "socket", unix)
+    add(refuse, "socket", seccomp.Arg(0, seccomp.NE, socket.AF_UNIX))
     # Before its third version, Landlock lets a read-only open truncate.
     for name, flags in [("open", 1), ("openat", 2)]:
         add(seccomp.ALLOW, name, _masked(flags, os.O_TRUNC, 0))

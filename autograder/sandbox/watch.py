@@ -43,6 +43,14 @@ def _read(pid: int, task: str = "") -> _Reading | None:
     return _Reading(fields[0].decode(), int(fields[17]), cpu, memory)
 
 
+def _share_of_memory(pid: int, resident: int) -> int:
+    try:
+        summary = Path(f"/proc/{pid}/smaps_rollup").read_bytes()
+        return int(summary.partition(b"\nPss:")[2].split()[0]) * 1024
+    except (OSError, IndexError):
+        return resident
+
+
 def resident_bytes(pid: int) -> int:
     reading = _read(pid)
     return reading.memory if reading else 0
@@ -65,6 +73,20 @@ class Watch:
 
     def adopt(self, pid: int) -> None:
         self._ours[pid] = resident_bytes(self._group)
+
+    def has_threads(self) -> bool:
+        reading = _read(self._group)
+        return reading is None or reading.threads > 1
+
+    def has_other_processes(self) -> bool:
+        """Whether the student's code has started any that are still there."""
+        return not self._members() <= self._ours.keys()
+
+    def has_shared_memory(self) -> bool:
+        with seeing_as(self._scratch.user), suppress(OSError):
+            maps = Path(f"/proc/{self._group}/maps").read_bytes()
+            return b" rw-s " in maps or not maps
+        return True
 
     def kill(self, pid: int) -> None:
         if self.owns(pid):
@@ -109,27 +131,33 @@ class Watch:
         limits = self._limits
         with seeing_as(self._scratch.user):
             deleted = _deleted_bytes(members)
-        written = self._scratch.bytes_used() + deleted
+        written = self._scratch.bytes_written() + deleted
         if written > limits.disk_mb * 2**20:
             most = f"{MAX_ENTRIES:,}" if written == math.inf else f"{limits.disk_mb} MB of"
-            raise Spoilt(Verdict.OVER_LIMIT, f"wrote more than {most} files")
+            raise SandboxStopped(Verdict.OVER_LIMIT, f"wrote more than {most} files")
         strays = members.keys() - self._ours.keys()
         threads = sum(reading.threads - 1 for reading in members.values())
         memory = sum(
             max(0, reading.memory - self._ours.get(pid, self._warm_bytes))
             for pid, reading in members.items()
         )
+        most_memory = limits.memory_mb * 2**20
         if threads > _THREADS_PER_PROCESS * limits.processes:
             self._over("started too many threads", budget, strays)
-        elif memory > limits.memory_mb * 2**20:
+        elif memory > most_memory and self._memory_counted_once(members) > most_memory:
             self._over(f"used more than {limits.memory_mb} MB of memory", budget, strays)
+
+    def _memory_counted_once(self, members: dict[int, _Reading]) -> float:
+        """A pool's processes share most of their pages. This counts each once, but is slow."""
+        with seeing_as(self._scratch.user):
+            return sum(_share_of_memory(pid, each.memory) for pid, each in members.items())
 
     def _over(self, reason: str, budget: Budget, strays: set[int]) -> None:
         # Strays may be left from earlier code, so the code now running gets a chance without them.
         budget.culls += 1
         self.cull()
         if not strays or budget.culls >= _MAX_CULLS:
-            raise (Spoilt if strays else Stopped)(Verdict.OVER_LIMIT, reason)
+            raise (SandboxStopped if strays else Stopped)(Verdict.OVER_LIMIT, reason)
 
     def cull(self) -> None:
         """End each process that the student's code started. Stopped first, they cannot multiply."""
@@ -140,7 +168,7 @@ class Watch:
             os.killpg(self._group, signal.SIGCONT)
 
 
-class Spoilt(Stopped):
+class SandboxStopped(Stopped):
     """Files or processes that would keep a limit broken until the whole sandbox is replaced."""
 
 

@@ -17,7 +17,8 @@ from autograder.model.result import Result
 from autograder.model.storage import dump, load
 from autograder.model.task import Task
 from autograder.workers.cluster_worker import Judges, exchange, unfitness, versions
-from autograder.workers.remote import RUN_AGAIN, Delivery, Order, Parcel, Refused
+from autograder.workers.connection import RUN_AGAIN, Refused
+from autograder.workers.protocol import CourseBundle, Reply, Request
 
 _LOOK_SECONDS = 0.5
 _FETCH_SECONDS = 30  # Dask would wait for ever to fetch a result from a worker that has just died
@@ -30,15 +31,15 @@ class _Worker:
     jobs: int
     judges: Any  # the future of its Judges
     ready: bool = False
-    orders: dict[str, bytes] = field(default_factory=dict)  # unanswered, by key
+    requests: dict[str, bytes] = field(default_factory=dict)  # unanswered, by key
     futures: set[Any] = field(default_factory=set)
 
 
 class Cluster:
-    """A batch.Executor."""
+    """An Executor."""
 
-    def __init__(self, scheduler: str, parcel: Parcel, tell: Callable[[str], None]) -> None:
-        self._scheduler, self._parcel, self._tell = scheduler, parcel, tell
+    def __init__(self, scheduler: str, bundle: CourseBundle, tell: Callable[[str], None]) -> None:
+        self._scheduler, self._bundle, self._tell = scheduler, bundle, tell
         self._workers: dict[str, _Worker] = {}
         self._unfit: dict[str, str] = {}
         self._faults: Counter[str] = Counter()
@@ -72,26 +73,26 @@ class Cluster:
 
     def map(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Result]]:
         try:
-            yield from self._run((key, dump(Order(key, task))) for key, task in tasks)
+            yield from self._run((key, dump(Request(key, task))) for key, task in tasks)
         except Exception as error:  # a client with no scheduler fails in many ways
             if self._client.status == "running" and not isinstance(error, ConnectionError):
                 raise
             raise TriageError(self._scheduler, "The scheduler has gone.", RUN_AGAIN) from error
 
-    def _run(self, orders: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, Result]]:
-        while self._has_queued(orders) or any(each.orders for each in self._workers.values()):
+    def _run(self, requests: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, Result]]:
+        while self._has_queued(requests) or any(each.requests for each in self._workers.values()):
             self._look_at_workers()
             for worker in self._workers.values():
-                while worker.ready and len(worker.orders) < 2 * worker.jobs:
-                    if not self._has_queued(orders):
+                while worker.ready and len(worker.requests) < 2 * worker.jobs:
+                    if not self._has_queued(requests):
                         break
                     self._give(worker, *self._queue.popleft())
             with suppress(Empty):
                 yield from self._collect(*self._finished.get(timeout=_LOOK_SECONDS))
 
-    def _has_queued(self, orders: Iterator[tuple[str, bytes]]) -> bool:
-        if not self._queue and (order := next(orders, None)):
-            self._queue.append(order)
+    def _has_queued(self, requests: Iterator[tuple[str, bytes]]) -> bool:
+        if not self._queue and (request := next(requests, None)):
+            self._queue.append(request)
         return bool(self._queue)
 
     def _look_at_workers(self) -> None:
@@ -102,7 +103,7 @@ class Cluster:
             self._tell(f"Worker {address} has gone. Its work goes to the others.")
             self._drop(self._workers[address])
         for address in sorted(present.keys() - self._workers.keys() - self._unfit.keys()):
-            self._admit(address, min(present[address], self._parcel.jobs or present[address]))
+            self._admit(address, min(present[address], self._bundle.jobs or present[address]))
         # Once any worker has graded, more like it may be on their way.
         if present and present.keys() <= self._unfit.keys() and not self._has_graded:
             raise TriageError(
@@ -128,13 +129,13 @@ class Cluster:
         elif answer:
             self._refuse(address, answer)
         else:
-            judges = self._submit(address, Judges, replace(self._parcel, jobs=jobs))
+            judges = self._submit(address, Judges, replace(self._bundle, jobs=jobs))
             self._workers[address] = _Worker(address, jobs, judges)
             self._watch(self._workers[address], judges)
 
-    def _give(self, worker: _Worker, key: str, order: bytes) -> None:
-        worker.orders[key] = order
-        self._watch(worker, self._submit(worker.address, exchange, worker.judges, order))
+    def _give(self, worker: _Worker, key: str, request: bytes) -> None:
+        worker.requests[key] = request
+        self._watch(worker, self._submit(worker.address, exchange, worker.judges, request))
 
     def _submit(self, address: str, function: Callable[..., object], *arguments: object) -> Any:
         return self._client.submit(function, *arguments, workers=[address], pure=False)
@@ -150,8 +151,8 @@ class Cluster:
             if future is worker.judges and future.status != "error":
                 worker.ready = True
                 return
-            delivery = load(future.result(_FETCH_SECONDS), Delivery)
-            del worker.orders[delivery.key]
+            reply = load(future.result(_FETCH_SECONDS), Reply)
+            del worker.requests[reply.key]
         except Refused as error:
             self._drop(worker)
             self._refuse(worker.address, error.problem)
@@ -161,11 +162,11 @@ class Cluster:
         else:
             self._has_graded = True
             worker.futures.remove(future)
-            yield delivery.key, delivery.result
+            yield reply.key, reply.result
 
     def _drop(self, worker: _Worker) -> None:
         del self._workers[worker.address]
-        self._queue.extend(worker.orders.items())
+        self._queue.extend(worker.requests.items())
         for future in worker.futures:
             future.release()
 

@@ -6,7 +6,9 @@ import weakref
 from importlib import metadata
 
 from autograder.sandbox.modes import Mode, best_mode
-from autograder.workers.remote import Parcel, Remote
+from autograder.model.storage import dump, load
+from autograder.workers.connection import Connection
+from autograder.workers.protocol import CourseBundle, Request
 from autograder.workers.version import GRADING_CODE, code_version
 
 
@@ -32,16 +34,16 @@ def unfitness(wanted: dict[str, str]) -> str:
 class Judges:
     """Dask keeps this for as long as the run holds its future, and the judges end with it."""
 
-    def __init__(self, parcel: Parcel) -> None:
-        self.remote = Remote([sys.executable, "-P", "-m", "autograder.workers.server"], parcel)
-        weakref.finalize(self, self.remote.close)
+    def __init__(self, bundle: CourseBundle) -> None:
+        self.server = Connection([sys.executable, "-P", "-m", "autograder.workers.server"], bundle)
+        self.server.require_ready()
+        weakref.finalize(self, self.server.close)
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         """A copy that Dask spills or moves is empty. Using it fails, and the run opens another."""
         return object, ()
 
 
-def exchange(judges: Judges, order: bytes) -> bytes:
-    """One order in and one delivery out, which may be another order's."""
-    judges.remote.send(order)
-    return judges.remote.receive()
+def exchange(judges: Judges, request: bytes) -> bytes:
+    """One request in and one reply out, which may be to another request."""
+    return dump(judges.server.ask(load(request, Request)))

@@ -9,7 +9,8 @@ from autograder.model.storage import dump, load
 from autograder.model.task import Task
 from autograder.workers.container_image import ensure_image
 from autograder.workers.pool import usable_cores
-from autograder.workers.remote import Delivery, Order, Parcel, Remote
+from autograder.workers.connection import Connection
+from autograder.workers.protocol import CourseBundle, Request
 
 # Some of those that an engine grants by default. With no Landlock, the judge needs them to give
 # each sandbox a user id, and to end it and clear up after it. A sandbox has none.
@@ -35,7 +36,7 @@ def run_options(jobs: int, limits: Limits) -> list[str]:
 
 
 class Container:
-    """A batch.Executor."""
+    """An Executor."""
 
     def __init__(
         self, engine: str, build: Build, jobs: int | None, tell: Callable[[str], None]
@@ -46,21 +47,22 @@ class Container:
         course = self._build.course
         image = ensure_image(self._engine, course.requirements, self._tell)
         options = run_options(self._jobs or usable_cores(), course.limits)
-        parcel = Parcel.of(self._build, self._jobs)
-        self._remote = Remote([self._engine, "run", *options, image], parcel)
+        bundle = CourseBundle.to_send(self._build, self._jobs)
+        self._server = Connection([self._engine, "run", *options, image], bundle)
+        self._ahead = 2 * self._server.require_ready()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._remote.close()
+        self._server.close()
 
     def map(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Result]]:
         tasks, waiting = iter(tasks), 0
         while True:
-            for key, task in islice(tasks, 2 * self._remote.jobs - waiting):
-                self._remote.send(dump(Order(key, task)))
+            for key, task in islice(tasks, self._ahead - waiting):
+                self._server.send(Request(key, task))
                 waiting += 1
             if not waiting:
                 return
-            delivery = load(self._remote.receive(), Delivery)
+            reply = self._server.receive()
             waiting -= 1
-            yield delivery.key, delivery.result
+            yield reply.key, reply.result

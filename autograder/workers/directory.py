@@ -1,4 +1,4 @@
-"""A judge's temporary folder and warm parents, which last for many submissions."""
+"""A judge process's temporary folder and warm parents, which last for many submissions."""
 
 import os
 import shutil
@@ -6,34 +6,35 @@ import socket
 import sys
 from pathlib import Path
 
+from autograder.judge.course_files import CourseFiles
 from autograder.model.course import MANIFEST
 from autograder.sandbox.faults import GraderError
 from autograder.sandbox.modes import Mode, can_fork
 from autograder.sandbox.process import Parent
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.settings import Settings
-from autograder.workers.protocol import Opening
+from autograder.workers.protocol import CourseBundle
 
 _USER_IDS = range(20_000, 60_000)  # within the 65,536 that a rootless container maps
 
 
-class Workshop:
-    def __init__(self, opening: Opening, home: Path) -> None:
-        self._opening, self._home = opening, home
+class WorkerDirectory:
+    def __init__(self, bundle: CourseBundle, path: Path) -> None:
+        self._bundle, self.path = bundle, path
         self._parents: dict[tuple[str, ...], Parent] = {}
-        self.public = self._home / "public"
-        self.public.mkdir()
-        for name in opening.course.files:
-            (self.public / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(Path(opening.public, name), self.public / name)
-        self._user = self._reserve_user() if opening.mode is Mode.USER_ID else None
+        self.public = path / "public"
+        self.public.mkdir(mode=0o700)
+        names = bundle.course.files
+        _copy({name: Path(str(bundle.public), name) for name in names}, self.public)
+        self._user = self._reserve_user() if bundle.mode is Mode.USER_ID else None
         if self._user is not None:
-            self._home.chmod(0o711)
-            for path in [self.public, *self.public.rglob("*")]:
-                path.chmod(0o755)
-        self.scratch = Scratch(
-            self._home / "scratch", self.public, opening.course.files, self._user
-        )
+            path.chmod(0o711)
+        scratch, mounts = path / "scratch", set[str]()
+        if bundle.mode is Mode.NAMESPACES:
+            from autograder.sandbox.namespaces import mount_points
+
+            mounts = mount_points(scratch)
+        self.scratch = Scratch(scratch, self.public, names, self._user, mounts)
 
     def _reserve_user(self) -> int:
         """An abstract socket is a lock that every run on the machine sees and no crash leaves."""
@@ -47,39 +48,37 @@ class Workshop:
             return user
         raise GraderError("No user id is free for a sandbox.")
 
-    def enter_staff_folder(self) -> dict[str, Path]:
-        """Give tests the files that they would have under otter, and return the staff's own."""
-        desk = self._home / "judge"
-        desk.mkdir(mode=0o700)
-        staff = Path(self._opening.staff or desk)
-        files = {p.relative_to(staff).as_posix(): p for p in staff.rglob("*") if p.is_file()}
-        for name, path in (
-            {n: self.public / n for n in self._opening.course.files} | files
-        ).items():
-            (desk / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, desk / name)
+    def enter_test_folder(self) -> CourseFiles:
+        """Change to a folder that holds the files that tests would have under otter."""
+        folder, course = self.path / "judge", self._bundle.course
+        folder.mkdir(mode=0o700)
+        source = Path(str(self._bundle.staff) or folder)
+        staff = {p.relative_to(source).as_posix(): p for p in source.rglob("*") if p.is_file()}
+        files = {name: self.public / name for name in course.files} | staff
+        _copy(files, folder)
         # A rebuild during a batch must not pair the old cases with the new reference.
-        manifest = staff.with_name(MANIFEST)
-        if manifest.exists() and self._opening.course.fingerprint not in manifest.read_text(
-            "utf-8"
-        ):
+        manifest = source.with_name(MANIFEST)
+        if manifest.exists() and course.fingerprint not in manifest.read_text("utf-8"):
             raise GraderError("The course was rebuilt while it was being graded.")
-        os.chdir(desk)
-        sys.path.insert(0, str(desk))
-        return {name: desk / name for name in files}
+        os.chdir(folder)
+        sys.path.insert(0, str(folder))
+        sys.dont_write_bytecode = False  # these modules are imported afresh for every question
+        modules = frozenset(module_name(name) for name in files if name.endswith(".py"))
+        return CourseFiles({name: folder / name for name in staff}, modules - sys.modules.keys())
 
     def parent(self, imports: tuple[str, ...]) -> Parent:
         if imports not in self._parents:
-            opening = self._opening
+            bundle = self._bundle
             settings = Settings(
-                str(self._home),
-                str(self.public),
-                str(self.scratch.folder),
-                opening.mode,
-                opening.course.limits,
-                imports,
-                opening.private,
-                self._user or 0,
+                program="autograder.notebook",
+                directory=str(self.path),
+                scratch=str(self.scratch.folder),
+                mode=bundle.mode,
+                limits=bundle.course.limits,
+                imports=imports,
+                private=bundle.private,
+                largest_file=self.scratch.largest_file,
+                user=self._user or 0,
             )
             if can_fork():
                 from autograder.sandbox.forked import WarmParent
@@ -94,3 +93,14 @@ class Workshop:
     def close(self) -> None:
         for parent in self._parents.values():
             parent.close()
+
+
+def module_name(file: str) -> str:
+    """What a file is imported as, or its top folder."""
+    return file.partition("/")[0].removesuffix(".py")
+
+
+def _copy(files: dict[str, Path], folder: Path) -> None:
+    for name, source in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)

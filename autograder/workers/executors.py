@@ -13,7 +13,7 @@ from autograder.workers.cluster import Cluster
 from autograder.workers.container import Container
 from autograder.workers.container_image import find_engine
 from autograder.workers.pool import Pool
-from autograder.workers.remote import Parcel
+from autograder.workers.protocol import CourseBundle
 
 _START_AN_ENGINE = "Install or start Docker or Podman, which `--container` needs, and try again."
 
@@ -34,7 +34,7 @@ def silently(news: str) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Venue:
+class WorkerOptions:
     """By default here, or in a container if this machine cannot confine."""
 
     jobs: int | None = None
@@ -43,20 +43,20 @@ class Venue:
     own_code: bool = False  # the notebooks are the user's, so they need no confinement
     tell: Callable[[str], None] = silently
 
-    def executor(self, build: Build, private: Sequence[Path]) -> "Chosen":
-        return Chosen(self, build, private)
+    def make_executor(self, build: Build, private: Sequence[Path]) -> "LazyExecutor":
+        return LazyExecutor(self, build, private)
 
 
-class Chosen:
+class LazyExecutor:
     """Chooses on entry, so that a run with nothing to judge needs no engine and no scheduler."""
 
-    def __init__(self, venue: Venue, build: Build, private: Sequence[Path]) -> None:
-        self._venue, self._build, self._private = venue, build, private
+    def __init__(self, options: WorkerOptions, build: Build, private: Sequence[Path]) -> None:
+        self._options, self._build, self._private = options, build, private
         self._warming: Pool | None = None
 
     def warm(self, expected: int) -> None:
         """Start judges for so many notebooks while those are read. `close` ends any left unused."""
-        if expected > 0 and not (self._venue.scheduler or self._venue.container):
+        if expected > 0 and not (self._options.scheduler or self._options.container):
             self._warming = self._pool()
             self._warming.warm(expected)
 
@@ -65,30 +65,30 @@ class Chosen:
             self._warming.close()
 
     def _pool(self) -> Pool:
-        venue = self._venue
-        return Pool(self._build, jobs=venue.jobs, own_code=venue.own_code, private=self._private)
+        options = self._options
+        return Pool(self._build, jobs=options.jobs, own_code=options.own_code, private=self._private)
 
     def __enter__(self) -> None:
-        venue, build = self._venue, self._build
-        if venue.scheduler:
+        options, build = self._options, self._build
+        if options.scheduler:
             private = tuple(str(path.resolve()) for path in self._private)
-            self._enter(Cluster(venue.scheduler, Parcel.of(build, venue.jobs, private), venue.tell))
-        elif venue.container:
+            self._enter(Cluster(options.scheduler, CourseBundle.to_send(build, options.jobs, private), options.tell))
+        elif options.container:
             if not (engine := find_engine()):
                 raise InputError("This machine", "No container engine answers.", _START_AN_ENGINE)
-            self._enter(Container(engine, build, venue.jobs, venue.tell))
+            self._enter(Container(engine, build, options.jobs, options.tell))
         else:
             self._enter_here()
 
     def _enter_here(self) -> None:
-        venue, build = self._venue, self._build
+        options, build = self._options, self._build
         try:
             self._enter(self._warming or self._pool())
         except ConfinementError as error:
             if not (engine := find_engine()):
                 raise ConfinementError(error.where, error.problem, _START_AN_ENGINE) from error
-            venue.tell(f"This machine cannot confine notebooks, so {Path(engine).stem} will.")
-            self._enter(Container(engine, build, venue.jobs, venue.tell))
+            options.tell(f"This machine cannot confine notebooks, so {Path(engine).stem} will.")
+            self._enter(Container(engine, build, options.jobs, options.tell))
 
     def _enter(self, executor: Executor) -> None:
         executor.__enter__()

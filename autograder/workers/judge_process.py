@@ -1,117 +1,105 @@
-"""A judge process. It holds the tests, and judges one submission at a time for a pool.
+"""A judge process: the worker that holds the tests, and judges one submission at a time.
 
 Any error that nobody expected ends it, and the pool tries the submission again with a new one.
 """
 
 import gc
 import os
-import re
 import signal
 import sys
 import warnings
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from importlib import metadata, util
+from functools import partial
 from pathlib import Path
 
+from autograder.feedback.explain import explain
 from autograder.judge.alarm import alarm
 from autograder.judge.checking import BrokenTest
-from autograder.judge.judge import Judge
-from autograder.judge.seating import Seating
+from autograder.judge.question_run import QuestionRun
+from autograder.judge.rule import judge
 from autograder.model.course import Course
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
 from autograder.model.submission import Work
 from autograder.model.task import Task
-from autograder.notebook.plan import Planner
+from autograder.notebook.cases import replace_otter
+from autograder.notebook.log import RunLog
+from autograder.notebook.plan import Plan
+from autograder.notebook.planner import Planner
 from autograder.notebook.session import Session, TooLong
-from autograder.sandbox.cases import replace_otter
+from autograder.notebook.steps import statements
 from autograder.sandbox.faults import GraderError, Stopped
 from autograder.sandbox.process import Budget
 from autograder.sandbox.scratch import remove
-from autograder.workers.directory import Workshop
+from autograder.workers.directory import WorkerDirectory
+from autograder.workers.packages import Packages
 from autograder.workers.probe import probe
-from autograder.workers.protocol import Opening, Reply, Request
+from autograder.workers.protocol import CourseBundle, Reply, Request, Surveyed
 
 _JUDGE_BYTES = 4 * 2**30
+_SURVEY_SECONDS = 60
 
 
-class Worker:
-    def __init__(self, opening: Opening, workshop: Workshop) -> None:
-        self._opening, self._workshop = opening, workshop
-        self._use(opening.course)
-        workshop.parent(self._planner.imports)
-        self._staff = workshop.enter_staff_folder()
+class JudgeProcess:
+    def __init__(self, bundle: CourseBundle, directory: WorkerDirectory) -> None:
+        self._bundle, self._directory = bundle, directory
+        self._packages = Packages(bundle.course, directory.public)
+        directory.parent(self._packages.usual)
+        self._use(bundle.course)
+        self._files = directory.enter_test_folder()
 
     def _use(self, course: Course) -> None:
-        helpers = [
-            (self._workshop.public / name).read_text("utf-8", errors="replace")
-            for name in course.files
-            if name.endswith(".py") and not name.startswith("tests/")
-        ]
-        self._course, self._planner = course, Planner(course, helpers)
+        self._course, self._planner = course, Planner(course)
 
     def reply(self, request: Request) -> Reply:
         if request.course:
             self._use(request.course)
         if request.task:
-            return Reply(self._judge(request.task))
+            return Reply(request.key, self._judge(request.task))
         if request.survey:
-            return Reply(kinds=self._survey(request.survey))
+            return Reply(surveyed=self._survey(request.survey, request.to_pickle))
         if request.packages:
-            return Reply(missing=self._missing_packages())
-        parent = self._workshop.parent(self._planner.imports)
-        findings = probe(parent, map(Path, self._opening.private))
-        return Reply(findings=tuple(findings), missing=self._missing_packages())
+            return Reply(missing=self._packages.missing())
+        parent = self._directory.parent(self._packages.usual)
+        findings = probe(parent, map(Path, self._bundle.private), self._directory.path)
+        return Reply(findings=tuple(findings), missing=self._packages.missing())
 
-    def _session(self, work: Work) -> Session:
+    def _prepare(self, work: Work) -> tuple[Plan, Callable[[RunLog], Session]]:
         with alarm():
             plan = self._planner.plan(work)
-        imports = self._planner.extra_imports if plan.needs_extras else self._planner.imports
-        files = self._course.starters | work.files
-        return Session(self._workshop.parent(imports), self._course, plan, files)
+        parent = self._directory.parent(self._packages.to_load(statements(plan.whole)))
+        return plan, partial(Session, parent, self._course, self._course.starters | work.files)
 
     def _judge(self, task: Task) -> Result:
+        questions = [q for q in self._course.questions if q.name in task.only or not task.only]
+        start = partial(QuestionRun, tests=self._files, traced=task.traced)
         try:
-            with self._session(task.work) as session:
-                result = Judge(session, task, self._staff).result()
+            plan, open_session = self._prepare(task.work)
+            judgement = judge(plan, questions, open_session, start, chances=task.second_chances)
         except (TooLong, Stopped):
             return Result(staff_failure="The notebook takes too long to grade within the limits.")
         except BrokenTest as error:
             return Result(staff_failure=str(error))
-        if not self._workshop.scratch.has_room() and result.questions_losing_points:
+        result = explain(plan, judgement, task)
+        if self._directory.scratch.ran_out_of_room() and result.questions_losing_points:
             raise GraderError("The grader's temporary folder is full.")
         return result
 
-    def _survey(self, work: Work) -> dict[str, dict[str, tuple[str, str]]]:
-        kinds = {}
-        with self._session(work) as session:
-            seating = Seating(session)
-            seating.expect([(q, session.plan.check(q)) for q in self._course.questions])
+    def _survey(self, solved: Work, to_pickle: Sequence[str]) -> dict[str, Surveyed]:
+        surveyed = {}
+        plan, open_session = self._prepare(solved)
+        with open_session(RunLog()) as session:
             for question in self._course.questions:
-                process = seating.seat(question).process
-                process.budget = Budget(60)
-                kinds[question.name] = process.ask("kinds", [*question.reads])
-        return kinds
-
-    def _missing_packages(self) -> tuple[str, ...]:
-        imported = {
-            name.partition(".")[0]
-            for statement in self._planner.always_run
-            if statement.is_import
-            for name in statement.imports
-        } - {
-            "otter",
-            "google",
-            *(Path(name).parts[0].removesuffix(".py") for name in self._course.starters),
-        }
-        missing = {
-            name for name in imported if name not in sys.modules and not util.find_spec(name)
-        }
-        for line in self._course.requirements:
-            name = re.match(r"[\w.][\w.-]*(?=\s*([<>=!~\[@]|$))", line)
-            if name and ";" not in line and not [*metadata.distributions(name=name[0])]:
-                missing.add(name[0])
-        return tuple(sorted(missing - {"otter-grader"}))
+                steps = plan.before_check(question)
+                process = session.fork_after(steps) or session.alone_after(steps)
+                process.budget = Budget(_SURVEY_SECONDS)
+                kinds = process.ask("kinds", [*question.reads])
+                names = (name for name in to_pickle if kinds.get(name, [""])[0] == "value")
+                pickles = {name: process.ask("pickled", name) for name in names}
+                kept = {name: bytes(data) for name, data in pickles.items() if data is not None}
+                surveyed[question.name] = Surveyed(kinds, kept)
+        return surveyed
 
 
 def _protect_self() -> None:
@@ -131,12 +119,12 @@ def main() -> None:
     os.dup2(nothing, 1)
     home = Path(sys.argv[1])  # known before any message, since the pool may die at any time
     try:
-        opening = load(requests.readline(), Opening)
+        bundle = load(requests.readline(), CourseBundle)
         _protect_self()
         replace_otter()
         warnings.simplefilter("ignore")
-        with closing(Workshop(opening, home)) as workshop:
-            worker = Worker(opening, workshop)
+        with closing(WorkerDirectory(bundle, home)) as directory:
+            worker = JudgeProcess(bundle, directory)
             gc.freeze()
             for line in requests:
                 replies.write(dump(worker.reply(load(line, Request))) + b"\n")

@@ -20,57 +20,35 @@ from autograder.model.storage import dump, load
 from autograder.model.task import Task
 from autograder.sandbox.modes import Mode, best_mode
 from autograder.sandbox.scratch import remove
-from autograder.sandbox.settings import STEADY
-from autograder.workers.protocol import CANNOT_RUN, Opening, Reply, Request
+from autograder.sandbox.settings import REPEATABLE
+from autograder.workers.connection import Connection, WorkerFailed
+from autograder.workers.protocol import CANNOT_RUN, CourseBundle, Reply, Request
 
 K = TypeVar("K")
 
 _REMEDY = "Grade with `--container`, which needs Docker or Podman."
 
 
-class JudgeFailed(TriageError):
-    def __init__(self, problem: str) -> None:
-        super().__init__("The grader", problem, "Run the command again once that is put right.")
+class _Judge(Connection):
+    """A judge process, with its temporary folder."""
 
-
-class _JudgeProcess:
-    def __init__(self, opening: Opening) -> None:
-        self._home = Path(tempfile.mkdtemp(prefix="triage-")).resolve()
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.course, self.core = opening.course, -1
-        self._unsent = dump(opening) + b"\n"
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.workers.judge_process", self._home],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=os.environ | STEADY | {"MPLBACKEND": "agg", "PYTHONOPTIMIZE": ""},
-            start_new_session=True,  # Ctrl-C is for the pool, which then ends its judges in order
+    def __init__(self, bundle: CourseBundle) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="triage-")).resolve()
+        self.course, self.core = bundle.course, -1
+        super().__init__(
+            [sys.executable, "-P", "-m", "autograder.workers.judge_process", str(self._folder)],
+            bundle,
+            os.environ | REPEATABLE | {"MPLBACKEND": "agg", "PYTHONOPTIMIZE": ""},
         )
 
-    def ask(self, request: Request, course: Course) -> Reply:
-        assert self.process.stdin and self.process.stdout
+    def ask_about(self, course: Course, request: Request) -> Reply:
         if course is not self.course:
             request, self.course = replace(request, course=course), course
-        with suppress(OSError):
-            self.process.stdin.write(self._unsent + dump(request) + b"\n")
-            self.process.stdin.flush()
-        self._unsent = b""
-        line = self.process.stdout.readline()
-        if line.endswith(b"\n"):
-            return load(line, Reply)
-        status = self.process.wait()
-        self._log.seek(0)
-        said = self._log.read().decode(errors="replace").strip().splitlines()
-        if status < 0 or not said:
-            raise JudgeFailed(f"A judge process ended with status {status}.")
-        raise JudgeFailed(said[-1].removeprefix("autograder.sandbox.faults.GraderError: ")[:500])
+        return self.ask(request)
 
     def close(self) -> None:
-        with suppress(OSError):
-            self.process.communicate()
-        self._log.close()
-        remove(self._home)
+        super().close()
+        remove(self._folder)
 
 
 class Pool:
@@ -88,31 +66,31 @@ class Pool:
         self._own_code, self._course = own_code, build.course
         staff = build.staff.resolve() if build.staff and build.staff.is_dir() else None
         secrets = [staff, staff.parent] if staff else []
-        self._opening = Opening(
+        self._bundle = CourseBundle(
+            build.course,
             str(build.public.resolve()),
-            str(staff) if staff else None,
+            str(staff or ""),
             tuple(str(path.resolve()) for path in [*secrets, *private]),
             best_mode(),
-            build.course,
         )
-        self._idle: LifoQueue[_JudgeProcess | None] = LifoQueue()
+        self._idle: LifoQueue[_Judge | None] = LifoQueue()
         for _ in range(self.jobs):
             self._idle.put(None)
-        self._running: set[_JudgeProcess] = set()
+        self._running: set[_Judge] = set()
         self._alone, self._starting = threading.Lock(), threading.Lock()
         self._closed = False
 
     @property
     def confinement(self) -> str:
-        return self._opening.mode.value
+        return self._bundle.mode.value
 
     def __enter__(self) -> "Pool":
         with ExitStack() as stack:
             stack.push(self)
             if not self._own_code:
                 self._prove_confinement()
-            elif self._opening.mode is Mode.USER_ID and self._cannot_run():
-                self._opening = replace(self._opening, mode=Mode.NONE)
+            elif self._bundle.mode is Mode.USER_ID and self._cannot_run():
+                self._bundle = replace(self._bundle, mode=Mode.NONE)
             stack.pop_all()
         return self
 
@@ -120,19 +98,19 @@ class Pool:
         """Another user id may be unable to read this Python. The probe's judge is not kept."""
         judge = self._start()
         try:
-            return CANNOT_RUN in judge.ask(Request(), self._course).findings
+            return CANNOT_RUN in judge.ask(Request()).findings
         finally:
             self._stop(judge)
 
     def _prove_confinement(self) -> None:
-        if self._opening.mode is Mode.NONE:
+        if self._bundle.mode is Mode.NONE:
             raise ConfinementError(
                 "This machine",
                 "It cannot confine other people's code, which takes Linux with libseccomp and "
                 "either Landlock or root.",
                 _REMEDY,
             )
-        reply = self._insist(Request())
+        reply = self._ask_with_retries(Request())
         if reply.findings:
             problem = f"A trial sandbox {reply.findings[0]}, so no submission was run."
             raise ConfinementError("This machine", problem, _REMEDY)
@@ -153,10 +131,10 @@ class Pool:
         """Start so many in the background. A failure will show again when one is needed."""
 
         def start() -> None:
-            with suppress(JudgeFailed, OSError):
+            with suppress(WorkerFailed, OSError):
                 self.ask(Request(packages=True))
 
-        if not (self._own_code and self._opening.mode is Mode.USER_ID):  # the mode may yet change
+        if not (self._own_code and self._bundle.mode is Mode.USER_ID):  # the mode may yet change
             for _ in range(min(judges, self.jobs)):
                 threading.Thread(target=start).start()
 
@@ -175,16 +153,16 @@ class Pool:
             for judge in self._running if hurry else ():
                 judge.process.terminate()
 
-    def _start(self) -> _JudgeProcess:
+    def _start(self) -> _Judge:
         with self._starting:
             if self._closed:
-                raise JudgeFailed("It was stopped.")
-            judge = _JudgeProcess(replace(self._opening, course=self._course))
+                raise WorkerFailed("It was stopped.")
+            judge = _Judge(replace(self._bundle, course=self._course))
             self._running.add(judge)
             self._pin(judge)
         return judge
 
-    def _pin(self, judge: _JudgeProcess) -> None:
+    def _pin(self, judge: _Judge) -> None:
         """A judge and its sandboxes take turns, which is quickest on a core that they share."""
         if sys.platform == "linux" and self.jobs == usable_cores():
             free = sorted(os.sched_getaffinity(0) - {other.core for other in self._running})
@@ -192,7 +170,7 @@ class Pool:
                 judge.core = free[os.getpid() % len(free)]
                 os.sched_setaffinity(judge.process.pid, {judge.core})
 
-    def _stop(self, judge: _JudgeProcess) -> None:
+    def _stop(self, judge: _Judge) -> None:
         judge.close()
         with self._starting:
             self._running.discard(judge)
@@ -205,7 +183,7 @@ class Pool:
         judge = self._idle.get()
         try:
             judge = judge or self._start()
-            return judge.ask(request, self._course)
+            return judge.ask_about(self._course, request)
         except BaseException:
             if judge:
                 judge.process.terminate()
@@ -218,10 +196,10 @@ class Pool:
                 judge = None
             self._idle.put(judge)
 
-    def _insist(self, request: Request) -> Reply:
+    def _ask_with_retries(self, request: Request) -> Reply:
         """Our own failures are tried again, the last time with nothing else running."""
         for _ in range(2):
-            with suppress(JudgeFailed, OSError):
+            with suppress(WorkerFailed, OSError):
                 return self.ask(request)
         with self._alone:
             others = [self._idle.get() for _ in range(self.jobs - 1)]
@@ -233,8 +211,8 @@ class Pool:
 
     def judge(self, task: Task) -> Result:
         try:
-            return self._insist(Request(task=task)).result
-        except JudgeFailed as error:
+            return self._ask_with_retries(Request(task=task)).result
+        except WorkerFailed as error:
             return Result(staff_failure=error.problem)
         except OSError as error:
             return Result(staff_failure=f"The grader could not start: {error}")

@@ -1,12 +1,18 @@
-"""Before other people's code runs, a sandbox tries what they might, and reports what worked."""
+"""Before other people's code runs, a trial sandbox tries what they might. This says what worked."""
 
 import os
+import socket
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from autograder.notebook.statements import parse_cell
-from autograder.sandbox.process import Budget, Parent
+from autograder.model.course import Course, Limits
+from autograder.model.submission import Cell, CellKind, Work
+from autograder.notebook.log import RunLog
+from autograder.notebook.planner import Planner
+from autograder.notebook.session import Session
+from autograder.sandbox.process import Parent
 from autograder.sandbox.readable import PACKAGE, python_folders
 from autograder.workers.protocol import CANNOT_RUN
 
@@ -25,33 +31,42 @@ def works(action, *arguments):
 def read(path):
     open(path, "rb").close()
 
-def write(folder):
-    path = os.path.join(folder, "triage-probe-" + os.urandom(8).hex())
+def write(path):
     open(path, "x").close()
-    os.remove(path)
 
 found = ["can read " + path for path in files if works(read, path)]
-found += ["can write in " + folder for folder in folders if works(write, folder)]
 found += ["can open a socket"] * works(lambda: socket.socket().close())
-if not (works(read, os.__file__) and works(read, numpy.__file__) and works(write, ".")):
-    found = [cannot_run]
+found += ["can reach a socket outside"] * works(lambda: socket.socket(1).connect(listener))
+found += ["can signal a process outside"] * (os.getppid() != 1 and works(os.kill, judge, 0))
+for path in markers:
+    works(write, path)
+is_sound = works(read, os.__file__) and works(read, numpy.__file__) and works(write, "own")
 """
 
 
-def probe(parent: Parent, private: Iterable[Path]) -> list[str]:
+def probe(parent: Parent, private: Iterable[Path], directory: Path) -> list[str]:
+    """A sandbox may have its own /tmp, so a write counts only if it shows from outside."""
     places = [*private, PACKAGE / "examples"]
     files = [file for place in places for file in islice(_files(place), _FILES_PER_PLACE)]
     folders = [*map(str, places), "/tmp", "/var/tmp", "/dev/shm"]
-    given = f"files = {files!a}\nfolders = {folders!a}\ncannot_run = {CANNOT_RUN!a}"
-    sandbox = parent.start({})
-    try:
-        sandbox.notebook.budget = Budget(60)
-        if any(sandbox.notebook.run([[each.code] for each in parse_cell(given + _PROBE)])):
-            return [CANNOT_RUN]
-        found: list[str] = sandbox.notebook.ask("fetch", ["found"], False)["found"]
-        return [ascii(finding)[1:-1] for finding in found]
-    finally:
-        sandbox.close()
+    markers = [os.path.join(folder, f"triage-probe-{os.urandom(8).hex()}") for folder in folders]
+    address = str(directory / "probe")
+    given = f"files, markers, listener, judge = {(files, markers, address, os.getpid())!a}"
+    course = Course("probe", "", "", (), (), (), limits=Limits(statement_seconds=60))
+    steps = Planner(course).plan(Work((Cell(CellKind.CODE, given + _PROBE),))).whole
+    with socket.socket(socket.AF_UNIX) as listener, Session(parent, course, {}, RunLog()) as session:
+        with suppress(OSError):  # a socket's path can be only about 100 characters long
+            listener.bind(address)
+            listener.listen()
+        values = session.alone_after(steps).ask("fetch", ["found", "is_sound"])
+    Path(address).unlink(missing_ok=True)
+    written = [path for path in markers if os.path.exists(path)]
+    for path in written:
+        os.remove(path)
+    if session.log.faults or not values.get("is_sound"):
+        return [CANNOT_RUN]
+    found = [*values["found"], *(f"can write in {os.path.dirname(path)}" for path in written)]
+    return [ascii(finding)[1:-1] for finding in found]
 
 
 def _files(place: Path) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The other end of remote.py: a course and tasks on standard input, results on standard output."""
+"""A worker that runs a pool of judges, for a container or a Dask worker. See protocol.py."""
 
 import signal
 import sys
@@ -14,17 +14,17 @@ from autograder.model.files import write_files
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
 from autograder.workers.pool import Pool
-from autograder.workers.remote import Delivery, Greeting, Order, Parcel
+from autograder.workers.protocol import CourseBundle, Reply, Request
 
 
-class _Outbox:
+class _Replies:
     def __init__(self) -> None:
         self._lock, self._open = threading.Lock(), True
 
-    def put(self, message: Greeting | Delivery) -> None:
+    def put(self, reply: Reply) -> None:
         with self._lock, suppress(BrokenPipeError):
             if self._open:
-                sys.stdout.buffer.write(dump(message) + b"\n")
+                sys.stdout.buffer.write(dump(reply) + b"\n")
                 sys.stdout.buffer.flush()
 
     def close(self) -> None:
@@ -34,38 +34,38 @@ class _Outbox:
 def serve() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     lines = (line for line in sys.stdin.buffer if line.endswith(b"\n"))
-    outbox = _Outbox()
+    replies = _Replies()
     with ExitStack() as stack:
-        if not (parcel := next(lines, None)):
+        if not (bundle := next(lines, None)):
             return
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="triage-course-")))
-        pool = _unpack(load(parcel, Parcel), folder)
+        pool = _unpack(load(bundle, CourseBundle), folder)
         threads = ThreadPoolExecutor(pool.jobs)
         stack.callback(threads.shutdown, cancel_futures=True)
         try:
             stack.enter_context(pool)
         except TriageError as error:
-            outbox.put(Greeting(refusal=error.problem))
+            replies.put(Reply(refusal=error.problem))
             return
-        stack.callback(outbox.close)  # first, so that work cut short is not given as a result
-        outbox.put(Greeting(pool.jobs))
+        stack.callback(replies.close)  # first, so that work cut short is not given as a result
         for line in lines:  # never waits for a judge, so that it sees the input close
-            threads.submit(_judge, pool, load(line, Order), outbox)
+            threads.submit(_answer, pool, load(line, Request), replies)
 
 
-def _unpack(parcel: Parcel, folder: Path) -> Pool:
-    build = Build(parcel.course, folder / "public", folder / "staff")
-    write_files(folder / "public", parcel.public)
-    write_files(folder / "staff", parcel.staff)
-    return Pool(build, jobs=parcel.jobs, private=[*map(Path, parcel.private)])
+def _unpack(bundle: CourseBundle, folder: Path) -> Pool:
+    assert isinstance(bundle.public, dict) and isinstance(bundle.staff, dict)
+    write_files(folder / "public", bundle.public)
+    write_files(folder / "staff", bundle.staff)
+    build = Build(bundle.course, folder / "public", folder / "staff")
+    return Pool(build, jobs=bundle.jobs, private=[*map(Path, bundle.private)])
 
 
-def _judge(pool: Pool, order: Order, outbox: _Outbox) -> None:
+def _answer(pool: Pool, request: Request, replies: _Replies) -> None:
     try:
-        result = pool.judge(order.task)
+        result = pool.judge(request.task) if request.task else Result()
     except Exception as error:  # a thread would swallow it, and the other end would wait for ever
         result = Result(staff_failure=f"The grader raised {error!r}.")
-    outbox.put(Delivery(order.key, result))
+    replies.put(Reply(request.key, result, jobs=pool.jobs))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.sandbox.peer import Peer
+from autograder.sandbox.channel import RpcChannel
 from autograder.sandbox.wire import _TAGS, Decoder, Encoder, Opaque, WireError
 
 EXAMPLES = int(os.environ.get("TRIAGE_FUZZ", 150))
@@ -29,11 +29,11 @@ plain = st.recursive(
 
 
 def decode(structure, blob=b""):
-    return Decoder(Peer(None)).decode(structure, blob)
+    return Decoder(RpcChannel(None)).decode(structure, blob)
 
 
 def across(value):
-    return decode(*Encoder(Peer(None)).encode(value))
+    return decode(*Encoder(RpcChannel(None)).encode(value))
 
 
 @seeded
@@ -131,7 +131,7 @@ def test_keys_that_share_hashes_by_chance_arrive():
 @pytest.mark.parametrize("value", [range(10**7), range(10**30), Decimal("1e99999")], ids=str)
 def test_what_the_other_side_would_refuse_is_too_large_to_send(value):
     with pytest.raises(WireError, match="too large"):
-        Encoder(Peer(None)).encode(value)
+        Encoder(RpcChannel(None)).encode(value)
 
 
 tagged = st.recursive(

@@ -30,17 +30,14 @@ class Probed:
 
 
 def probe(trial: Trial, solved: Solved) -> dict[str, Probed]:
-    # Only verdicts matter here, so the judge is spared second judgements and naming mistakes.
-    plain = tuple(replace(q, reference="", mistakes=()) for q in trial.course.questions)
-    trial.pool.use(replace(trial.course, questions=plain))
-    return {question.name: _probe(trial, solved, question) for question in plain}
+    return {question.name: _probe(trial, solved, question) for question in trial.course.questions}
 
 
 def _probe(trial: Trial, solved: Solved, question: Question) -> Probed:
     name, answer = question.name, solved.answer(question.name)
 
     def judged(answers: Sequence[str]) -> list[QuestionResult]:
-        tasks = [Task(solved.work({name: code}), only=(name,)) for code in answers]
+        tasks = [Task(solved.work({name: code}), (name,), second_chances=False) for code in answers]
         return [result.question(name) for result in judge_all(trial.pool, tasks)]
 
     cheating = list(cheats(question, answer)) if any(c.hidden for c in question.cases) else []

@@ -8,7 +8,7 @@ from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
 
-from autograder.sandbox.peer import Capture
+from autograder.sandbox.channel import Capture
 
 TEST_FILE = "<test>"
 
@@ -34,16 +34,16 @@ def replace_otter() -> None:
 
 
 @cache
-def load_case(source: str, name: str) -> tuple[Callable[..., object], tuple[str, ...]]:
-    namespace: dict[str, Any] = {}
-    exec(compile(source, TEST_FILE, "exec"), namespace)
-    return namespace[name], tuple(inspect.signature(namespace[name]).parameters)
+def _compile_case(source: str) -> CodeType:
+    return compile(source, TEST_FILE, "exec", dont_inherit=True)
 
 
 def run_case(source: str, name: str, notebook: dict[str, Any]) -> None:
     """As in otter, each parameter is looked up in the notebook, and `env` is all of it."""
-    function, parameters = load_case(source, name)
-    function(**{key: notebook if key == "env" else notebook.get(key) for key in parameters})
+    module: dict[str, Any] = {}
+    exec(_compile_case(source), module)
+    parameters = inspect.signature(module[name]).parameters
+    module[name](**{key: notebook if key == "env" else notebook.get(key) for key in parameters})
 
 
 @cache

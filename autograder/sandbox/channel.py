@@ -2,6 +2,7 @@
 
 import io
 import os
+import socket
 import struct
 import sys
 from collections import deque
@@ -22,6 +23,22 @@ _HEADER = struct.Struct("<II")
 class Link(Protocol):
     def read(self, size: int) -> bytes: ...
     def write(self, data: bytes) -> None: ...
+
+
+class SocketLink:
+    """The sandbox's end of its connection. The process ends when the judge closes the other."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+
+    def read(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            data += self.connection.recv(size - len(data), socket.MSG_WAITALL) or os._exit(0)
+        return data
+
+    def write(self, data: bytes) -> None:
+        self.connection.sendall(data)
 
 
 class Call(NamedTuple):
@@ -51,30 +68,29 @@ class Capture(io.StringIO):
         sys.stdout = self._previous
 
 
-class StandIn:
+class RemoteFunction:
     """Calls a function on the other side as if it were here."""
 
-    def __init__(self, peer: "Peer", number: int, name: str) -> None:
-        self.peer, self.number, self.__name__ = peer, number, name
+    def __init__(self, channel: "RpcChannel", number: int, name: str) -> None:
+        self.channel, self.number, self.__name__ = channel, number, name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.peer.call(self, args, kwargs)
+        return self.channel.call(self, args, kwargs)
 
     def __repr__(self) -> str:
         return f"<function {self.__name__}>"
 
 
-class Peer:
+class RpcChannel:
     def __init__(self, link: Link) -> None:
         self.link, self._pid = link, os.getpid()
         self.on_call: Callable[[Call], None] = lambda call: None
         self.inexact: set[str] = set()  # types that did not cross whole, in either direction
         self._lent: dict[int, Callable[..., Any]] = {}
         self._frame = (b"", b"")
-        self._undo: list[tuple[Any, Any]] = []
 
     def describe(self, function: Callable[..., Any]) -> list[Any]:
-        if isinstance(function, StandIn) and function.peer is self:
+        if isinstance(function, RemoteFunction) and function.channel is self:
             return [function.number]
         self._lent[id(function)] = function
         return [id(function), str(getattr(function, "__name__", "function"))]
@@ -82,7 +98,7 @@ class Peer:
     def find(self, *description: Any) -> Callable[..., Any]:
         match description:
             case [int(number), str(name)]:
-                return StandIn(self, number, name[:100])
+                return RemoteFunction(self, number, name[:100])
             case [int(number)]:
                 return self._lent[number]
         raise WireError("bad function")
@@ -131,7 +147,7 @@ class Peer:
         except (WireError, MemoryError):
             self.send("too large")
 
-    def call(self, function: StandIn, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def call(self, function: RemoteFunction, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         match self.request("call", function.number, [*args], kwargs):
             case [value, raised, str(printed), changed]:
                 fault = None if raised is None else Fault.read(raised)
@@ -172,14 +188,8 @@ class Peer:
             if fits and isinstance(old, np.ndarray):
                 fits = (old.shape, old.dtype) == (new.shape, new.dtype) and old.flags.writeable
             if fits:
-                self._undo.append((old, old.copy()))
                 _refill(old, new)
 
-    def end_case(self) -> None:
-        """Undo changes to arguments: a test may keep its inputs for the next student."""
-        while self._undo:
-            _refill(*self._undo.pop())
-        self._lent.clear()
 
 
 def _containers(args: Iterable[Any], kwargs: dict[str, Any]) -> list[Any]:

@@ -1,0 +1,113 @@
+"""Whether the cause of a lost point may be ours. A doubt asks for a person, and changes no score."""
+
+from collections.abc import Iterator, Sequence
+
+from autograder.judge.question_run import Score
+from autograder.model.result import CodeError, Doubt, Verdict
+from autograder.notebook.dependencies import imported_names, used_by
+from autograder.notebook.log import place
+from autograder.notebook.plan import Plan
+from autograder.notebook.statements import ANYTHING
+from autograder.notebook.steps import Run, runs, statements
+from autograder.sandbox.obstacles import describe
+
+_MOST = 3  # for one question
+# No grader would have these, so a person could do nothing about them.
+_NEVER_INSTALLED = [f"package {name}" for name in ("google", "reference", "solutions", "autograder")]
+
+Found = tuple[str, CodeError | None]  # a cause, and where it showed
+
+
+def find_doubts(plan: Plan, scores: Sequence[Score]) -> tuple[Doubt, ...]:
+    """`scores` are all of one question's. What the solution meets too cannot explain a loss."""
+    question = scores[0].question
+    if any(score.passed for score in scores):
+        return ()
+    usual = {cause for trace in question.expected if not trace.failed_at for cause in trace.obstacles}
+    found: dict[str, CodeError | None] = {}
+    for cause, where in (each for score in scores for each in obstacles_met(score)):
+        if cause not in usual:
+            found.setdefault(cause, where)
+    # An obstacle also makes later cells fail, so the saved outputs would only repeat it.
+    found = found or dict([*_against_saved_outputs(plan, scores)][:1])
+    found |= dict(_flaws_in_the_tests(max(scores, key=lambda score: score.merit)))
+    return tuple(Doubt(question.name, *each) for each in [*found.items()][:_MOST])
+
+
+def obstacles_met(score: Score) -> Iterator[Found]:
+    """Refusals, missing packages and files, and limits, in the cases or in code that they need."""
+    log = score.log
+    for step in _failures_behind(score):
+        error = log.error_at(step, score.steps) or place("", step)
+        raised = [log.faults[step].obstacle] if step in log.faults else []
+        yield from _described([*raised, *log.obstacles.get(step, ())], error)
+        if step in log.stopped:
+            yield f"A statement was left out because it {log.stopped[step].reason}.", error
+        elif step in log.dropped:
+            yield "The notebook ran out of time, so some of its statements never ran.", error
+    for outcome in score.outcomes.values():
+        detail = outcome.detail
+        yield from _described(outcome.obstacles, detail.error if detail else None)
+        if outcome.verdict in (Verdict.OVER_LIMIT, Verdict.CRASHED) and detail and detail.message:
+            yield detail.message.replace("Stopped: it", "A case was stopped because the code"), None
+
+
+def _described(obstacles: Sequence[str], where: CodeError | None) -> Iterator[Found]:
+    causes = (describe(each) for each in obstacles if each not in _NEVER_INSTALLED)
+    return ((cause, where) for cause in causes if cause)
+
+
+def _failures_behind(score: Score) -> list[Run]:
+    """Statements that did not run as written, and that could have touched what the cases use."""
+    log = score.log
+    troubled = {*log.faults, *log.obstacles, *log.stopped, *log.dropped}
+    failed = [step for step in runs(score.steps) if step in troubled or step.statement.error]
+    if not failed:
+        return []
+    every, used = statements(score.steps), set(score.question.reads)
+    modules = imported_names(every)
+    while True:
+        used = used_by(every, used)
+        # A call such as `shuffle(cards)` or `load()` can change a name that it does not assign.
+        calls = [s for s in every if s.is_bare_call and used_by(every, s.reads) & (used - modules)]
+        more = {name for call in calls for name in call.reads} - used
+        if not more:
+            break
+        used |= more
+    return [
+        step
+        for step in failed
+        if (step.statement.binds | step.statement.alters) & {*used, ANYTHING}
+        or step.statement in calls
+    ]
+
+
+def _against_saved_outputs(plan: Plan, scores: Sequence[Score]) -> Iterator[Found]:
+    """Outputs can be forged or out of date, so they only ever ask for a person."""
+    own = [score for score in scores if not score.put_in]
+    question = own[0].question
+    for step in _failures_behind(own[0]):
+        if step.cell.ran_cleanly and (error := own[0].log.error_at(step, own[0].steps)):
+            said = error.message.partition("\n")[0][:120].rstrip(".")
+            yield f"A cell ran cleanly for the student, but here it raises {said}.", error
+    public = {index for index, case in enumerate(question.cases) if not case.hidden}
+    if question.name in plan.saved_passes and not any(public <= each.passes for each in scores):
+        failures = (o.detail for i, o in own[0].outcomes.items() if i in public and o.detail)
+        where = next((detail.error for detail in failures), None)
+        yield f"The check of {question.name} passed for the student, but fails here.", where
+
+
+def _flaws_in_the_tests(best: Score) -> Iterator[Found]:
+    question = best.question
+    for index, outcome in best.outcomes.items():
+        if not outcome.passed and question.expected[index:] and question.expected[index].failed_at:
+            yield f"{question.name} lost a case that the solution fails too.", None
+        # A doctest written for otter may accept an object that cannot leave the sandbox whole.
+        is_doctest = question.sealed and not question.cases[index].function
+        for kind in outcome.trace.inexact[:1] if is_doctest else ():
+            if outcome.verdict is Verdict.RAISED:
+                cause = (
+                    f"{question.name} was answered with a {kind[:40]} where the solution has plain "
+                    "data, and a case could not use it. The answer may be right."
+                )
+                yield cause, None

@@ -1,0 +1,141 @@
+"""One question's cases on one state of the notebook.
+
+The cases start in a fork of the notebook's process, which is much cheaper than running the notebook
+again. A loss there counts only if the fork was exact. Otherwise the notebook is run again for this
+question alone, and the cases run in its own process.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from autograder.judge.case_runner import CaseRunner, Outcome
+from autograder.judge.course_files import CourseFiles
+from autograder.model.course import Question
+from autograder.model.result import Verdict
+from autograder.model.storage import total
+from autograder.notebook.log import RunLog
+from autograder.notebook.session import Session
+from autograder.notebook.steps import PutIn, Steps
+from autograder.sandbox.obstacles import REFUSED
+from autograder.sandbox.process import died
+from autograder.sandbox.scratch import Snapshot
+
+_INEXACT_SECONDS = 1  # a fork that has lost its threads may wait for them for ever
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    question: Question
+    steps: Steps
+    outcomes: dict[int, Outcome]  # by the case's position
+    log: RunLog  # as it was at the time
+
+    @property
+    def passes(self) -> set[int]:
+        return {index for index, outcome in self.outcomes.items() if outcome.passed}
+
+    @property
+    def passed(self) -> bool:
+        return len(self.passes) == len(self.outcomes)
+
+    @property
+    def merit(self) -> tuple[Fraction, int]:
+        return total(self.question.cases[index].worth for index in self.passes), len(self.passes)
+
+    @property
+    def put_in(self) -> list[Question]:
+        """The earlier questions whose reference answers were used."""
+        return [step.question for step in self.steps if isinstance(step, PutIn)]
+
+
+class QuestionRun:
+    def __init__(
+        self, session: Session, question: Question, steps: Steps, tests: CourseFiles, *, traced: bool
+    ) -> None:
+        self.question, self.steps = question, steps
+        self._session, self._tests, self._traced = session, tests, traced
+        self._outcomes: dict[int, Outcome] = {}
+        self._runner: CaseRunner | None = None
+        self._files: Snapshot = {}  # as the runner left them
+        self._is_alone = self._has_crashed = False
+
+    def public(self) -> Score:
+        if self.question.cases:  # even with no public case, so that the notebook's errors are known
+            self._start_process()
+        score = self._run(hidden=False)
+        if self._runner and len(self._outcomes) < len(self.question.cases):
+            self._files = self._session.files()
+        else:
+            self._end_process()
+        return score
+
+    def all(self) -> Score:
+        if self._runner and not self._is_as_left(self._runner):
+            # The hidden cases follow the public ones in one process, so those must run again.
+            for index in self._runner.done:
+                del self._outcomes[index]
+            self._end_process()
+        score = self._run(hidden=True)
+        self._end_process()
+        return score
+
+    def _run(self, *, hidden: bool) -> Score:
+        cases = self.question.cases
+        due = [i for i, case in enumerate(cases) if not case.hidden]
+        due += [i for i, case in enumerate(cases) if case.hidden and hidden]
+        while (index := next((i for i in due if i not in self._outcomes), None)) is not None:
+            runner = self._runner or self._start_process()
+            self._outcomes[index] = outcome = runner.run(index, self._seconds())
+            if not (outcome.passed or self._stands(outcome)):
+                self._has_crashed, self._is_alone = self._is_alone, True
+                self._outcomes.clear()
+                self._end_process()
+            elif runner.process.stopped:
+                self._runner = None
+        outcomes = dict(sorted(self._outcomes.items()))
+        return Score(self.question, self.steps, outcomes, self._session.log.copy())
+
+    def _stands(self, failure: Outcome) -> bool:
+        """Whether the question's own code must be the cause."""
+        if self._is_alone:  # a crash that does not happen again came from outside
+            return failure.verdict is not Verdict.CRASHED or self._has_crashed
+        # Forks share the sandbox's limits, and without namespaces cannot read their own /proc.
+        return (
+            failure.verdict not in (Verdict.CRASHED, Verdict.OVER_LIMIT)
+            and not any(obstacle.startswith(REFUSED) for obstacle in failure.obstacles)
+            and self._is_exact(thorough=True)
+        )
+
+    def _seconds(self) -> float:
+        seconds = self._session.course.limits.case_seconds
+        return seconds if self._is_alone or self._is_exact() else min(seconds, _INEXACT_SECONDS)
+
+    def _is_exact(self, *, thorough: bool = False) -> bool:
+        sandbox = self._session.sandbox
+        return sandbox is not None and sandbox.forks_are_exact(thorough=thorough)
+
+    def _start_process(self) -> CaseRunner:
+        session = self._session
+        if session.has_staff_files and self.question.sealed:
+            session.close()
+        fork = None if self._is_alone else session.fork_after(self.steps)
+        self._is_alone = fork is None
+        process = fork or session.alone_after(self.steps)
+        self._runner = CaseRunner(
+            session, process, self.question, self.steps, self._tests, traced=self._traced
+        )
+        return self._runner
+
+    def _is_as_left(self, runner: CaseRunner) -> bool:
+        """Whether other questions have left this one's process and files alone since it last ran."""
+        session = self._session
+        return (
+            not runner.process.stopped
+            and not (session.has_staff_files and self.question.sealed)
+            and session.files() == self._files
+        )
+
+    def _end_process(self) -> None:
+        if self._runner:
+            self._runner.process.stop(died())
+        self._runner = None

@@ -1,0 +1,117 @@
+"""How a notebook is judged.
+
+1. It is run as Jupyter runs it (notebook/).
+2. A point is lost only by the question alone: in its own process state, with its own files and
+   with fresh test modules (question_run.py).
+3. A question that loses points gets two second chances, and its best score counts. First, it is
+   judged as it stood at its check cell. Second, the notebook is replayed with the reference's
+   answer put in after each earlier question.
+4. A loss that may be ours goes to a person (doubts.py).
+
+What students see before hidden results are released is each question's `early` score. It is taken
+from sandboxes that have not yet met a hidden input or the reference.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.judge.doubts import find_doubts
+from autograder.judge.question_run import QuestionRun, Score
+from autograder.model.course import Question
+from autograder.model.result import Doubt
+from autograder.notebook.log import RunLog
+from autograder.notebook.plan import Plan
+from autograder.notebook.session import Session
+from autograder.notebook.steps import PutIn, Steps
+
+OpenSession = Callable[[RunLog], Session]
+StartRun = Callable[[Session, Question, Steps], QuestionRun]
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    scores: tuple[Score, ...]  # the first, then those of any second chances
+    early: Score  # of the public cases
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def question(self) -> Question:
+        return self.early.question
+
+    @property
+    def best(self) -> Score:
+        return max(self.scores, key=lambda score: score.merit)
+
+    def plus(self, score: Score) -> "Judged":
+        return replace(self, scores=(*self.scores, score))
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    questions: list[Judged]
+    early_log: RunLog
+
+
+def judge(
+    plan: Plan,
+    questions: Sequence[Question],
+    open_session: OpenSession,
+    start: StartRun,
+    *,
+    chances: bool,
+) -> Judgement:
+    with open_session(RunLog()) as session:
+        runs = [start(session, question, plan.as_left(question)) for question in questions]
+        first, early_log = _public_then_hidden(runs, session)
+    results = {question.name: first[question.name] for question in questions}
+    if chances:
+        with open_session(early_log.copy()) as session:
+            _try_check_cells(results, plan, session, start)
+            _try_replays(results, plan, session, start)
+    doubted = [replace(each, doubts=find_doubts(plan, each.scores)) for each in results.values()]
+    return Judgement(doubted, early_log)
+
+
+def _public_then_hidden(
+    runs: list[QuestionRun], session: Session
+) -> tuple[dict[str, Judged], RunLog]:
+    """Every public case ends before a hidden one starts."""
+    runs.sort(key=lambda run: len(run.steps))
+    early = {run: run.public() for run in runs}
+    early_log = session.log.copy()
+    runs.sort(key=lambda run: not run.question.sealed)  # the others may bring in staff files
+    return {run.question.name: Judged((run.all(),), early[run]) for run in runs}, early_log
+
+
+def _try_check_cells(
+    results: dict[str, Judged], plan: Plan, session: Session, start: StartRun
+) -> None:
+    lost = [r for r in results.values() if not r.best.passed]
+    lost = [r for r in lost if plan.at_check(r.question) != r.best.steps]
+    # Those with a public failure go first, so that their sandbox owes nothing to a hidden case.
+    for group in ([r for r in lost if not r.early.passed], [r for r in lost if r.early.passed]):
+        runs = [start(session, r.question, plan.at_check(r.question)) for r in group]
+        for name, again in _public_then_hidden(runs, session)[0].items():
+            early = max(results[name].early, again.early, key=lambda score: score.merit)
+            results[name] = replace(results[name].plus(again.best), early=early)
+
+
+def _try_replays(results: dict[str, Judged], plan: Plan, session: Session, start: StartRun) -> None:
+    for name, steps in _replays(results, plan):
+        question = results[name].question
+        score = start(session, question, steps).all()
+        # What a blank answer would also pass here is the reference's work, not the student's.
+        if not question.passed_by_blank or score.passes - set(question.passed_by_blank):
+            results[name] = results[name].plus(score)
+
+
+def _replays(results: dict[str, Judged], plan: Plan) -> Iterator[tuple[str, Steps]]:
+    """All those up to a check cell come first, because one run of the notebook serves them all."""
+    for as_left in (False, True):
+        for name in results:
+            if not results[name].best.passed:
+                at_check, at_end = plan.replays(results[name].question)
+                steps = at_end if as_left else at_check
+                is_new = not as_left or at_end != at_check
+                if is_new and any(isinstance(step, PutIn) for step in steps):
+                    yield name, steps

@@ -1,0 +1,148 @@
+"""The IPython shell that a notebook runs in, set up as ipykernel sets it up.
+
+What it displays is formatted as for Jupyter and then dropped. It differs from Jupyter's only where
+that would wait for a person, a screen or a network, and in going on after a failed statement.
+"""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Awaitable, Callable
+from types import SimpleNamespace
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from autograder.notebook.statements import file_name, top_level
+
+RunStatement = Callable[[int], Awaitable[None]]  # given its position in the cell
+
+_IDLE_MAGICS = frozenset(
+    """
+    pip conda mamba micromamba uv pinfo pinfo2 psearch debug pdb gui
+    autosave clear connect_info edit less man more qtconsole
+""".split()
+)
+_INSTALLER = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.*\b(install|update)\b")
+
+
+class _Compiler(CachingCompiler):
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return file_name(raw_code)
+
+
+class _DisplayHook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, *_: object, **__: object) -> None:
+        pass
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _DisplayPublisher(DisplayPublisher):
+    def publish(self, *_: object, **__: object) -> None:
+        pass
+
+    def clear_output(self, wait: bool = False) -> None:
+        pass
+
+
+class ZMQInteractiveShell(InteractiveShell):
+    """Libraries and students tell a notebook from a terminal by this name, and by `kernel`."""
+
+    kernel = SimpleNamespace(get_parent=lambda *_: {})
+    on_error: Callable[[BaseException], None]
+    # If set, the next cell hands its statements over to this, which runs them one at a time.
+    driver: Callable[[RunStatement], Awaitable[None]] | None = None
+
+    async def run_ast_nodes(  # type: ignore[override]
+        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, compiler: Any, result: Any
+    ) -> bool:
+        nodes, run_nodes = top_level(nodelist), super().run_ast_nodes
+
+        async def run(index: int) -> None:
+            is_shown = index == len(nodes) - 1 or interactivity == "all"
+            shown = interactivity if is_shown else "none"
+            await run_nodes(nodes[index : index + 1], cell_name, shown, compiler)
+
+        driver, self.driver = self.driver, None
+        if driver:
+            await driver(run)
+        else:  # a cell within a cell, as under %%capture
+            for index in range(len(nodes)):
+                await run(index)
+        return False
+
+    def showtraceback(self, exc_tuple: Any = None, *_: object, **__: object) -> None:
+        self.on_error((exc_tuple or sys.exc_info())[1] or RuntimeError())
+
+    def showsyntaxerror(self, *_: object, **__: object) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name in _IDLE_MAGICS:
+            return None
+        return super().run_line_magic(magic_name, _options(magic_name, line), _stack_depth + 1)
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        if magic_name in _IDLE_MAGICS:
+            return None
+        return super().run_cell_magic(magic_name, _options(magic_name, line), cell)  # type: ignore[no-untyped-call]
+
+    def system(self, cmd: str) -> None:
+        """IPython's own needs a terminal."""
+        if not _INSTALLER.search(cmd):
+            command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
+            done = subprocess.run(command, shell=True, stdout=subprocess.PIPE)
+            print(done.stdout.decode(errors="replace"), end="")
+            self.user_ns["_exit_code"] = done.returncode
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        """There is no screen for any other kind of figure."""
+        return super().enable_matplotlib("agg" if gui == "agg" else "inline")  # type: ignore[no-untyped-call]
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        pass
+
+    def get_parent(self) -> dict[str, Any]:
+        return {}
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def init_virtualenv(self) -> None:
+        pass
+
+
+def _options(magic: str, line: str) -> str:
+    """%timeit would repeat its code for seconds, as often as this machine's speed allows."""
+    if magic == "timeit" and not re.match(r"(-\w+\s+(\d+\s+)?)*-[a-z]*n", line):
+        return f"-n 1 {line}"
+    return line
+
+
+def start_shell() -> ZMQInteractiveShell:
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+    config = Config()
+    config.HistoryManager.enabled = False  # saving to disk takes a thread; In and Out still work
+    config.IPKernelApp.name = "ipython-kernel"  # tqdm looks for this section
+    shell = ZMQInteractiveShell.instance(
+        config=config,
+        compiler_class=_Compiler,
+        displayhook_class=_DisplayHook,
+        display_pub_class=_DisplayPublisher,
+    )
+    shell.display_formatter.active_types = shell.display_formatter.format_types
+    return shell

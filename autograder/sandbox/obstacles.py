@@ -1,0 +1,67 @@
+"""Errors that may come from the sandbox or the grader's Python, and not from the student's code.
+
+Each kind of obstacle has a word. The sandbox sends that word and a subject, such as `file a.csv`,
+and the judge makes the sentence.
+"""
+
+import errno
+import re
+import socket
+import traceback
+from collections.abc import Iterator
+from itertools import islice
+
+REFUSED = "refused"
+
+_SENTENCES = {
+    "package": "The grader lacks the package {}.",
+    "import": "The grader's version of {} lacks something that the notebook imports.",
+    "file": "The notebook needs the file {}, which the grader does not have.",
+    "network": "The notebook uses the network, which the sandbox refuses.",
+    "input": "The notebook waits for typing, and nobody types while it is graded.",
+    "memory": "The notebook asks for more memory or threads than the sandbox allows.",
+    REFUSED: "The sandbox refused something that the notebook asked of the system ({}).",
+}
+
+
+def obstacle_in(error: BaseException) -> str:
+    """The obstacle behind an error or behind what caused it. Empty for an ordinary error."""
+    return next(filter(None, map(_obstacle, reversed([*islice(_causes(error), 10)]))), "")
+
+
+def describe(obstacle: str) -> str:
+    kind, _, subject = obstacle.partition(" ")
+    return _SENTENCES.get(kind, "").format(subject.encode(errors="replace").decode())
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+
+
+def _obstacle(error: BaseException) -> str:
+    if isinstance(error, ImportError):
+        name = error.name or ""
+        is_absent = isinstance(error, ModuleNotFoundError) and "." not in name
+        return f"{'package' if is_absent else 'import'} {name.partition('.')[0] or 'a package'}"
+    if isinstance(error, OSError):
+        return _system_obstacle(error)
+    if isinstance(error, EOFError) and "reading a line" in str(error):
+        return "input"
+    no_thread = isinstance(error, RuntimeError) and "start new thread" in str(error)
+    return "memory" if no_thread or isinstance(error, MemoryError) else ""
+
+
+def _system_obstacle(error: OSError) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = {frame.f_globals.get("__name__") for frame, _ in frames}
+    if isinstance(error, socket.gaierror) or "socket" in modules:
+        return "network"
+    if isinstance(error, FileNotFoundError):
+        # Only the last part, since each student keeps the same file in another folder.
+        path = str(error.filename or error).removesuffix(" not found.").rstrip("/\\")
+        return "file " + re.split(r"[/\\]", path)[-1]
+    if error.errno in (None, errno.EEXIST, errno.EISDIR):
+        return ""
+    return f"{REFUSED} {error.strerror}"

@@ -1,0 +1,57 @@
+"""The packages that a course imports: which to load in advance, and which are missing."""
+
+import re
+import sys
+from collections.abc import Iterable
+from importlib import metadata, util
+from pathlib import Path
+
+from autograder.model.course import Course, Role
+from autograder.model.submission import CellKind
+from autograder.notebook.statements import Statement, parse_cell
+from autograder.workers.directory import module_name
+
+_ALWAYS_LOADED = {"numpy", "otter", "IPython", *sys.stdlib_module_names}
+_PLOTTING = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
+
+
+class Packages:
+    """Each library that a warm parent holds makes its forks slower, so there are two parents.
+
+    The course's own modules are never loaded in advance, since a notebook may rewrite them.
+    """
+
+    def __init__(self, course: Course, public: Path) -> None:
+        self._course = course
+        cells = [each for each in course.handout if each.cell.kind is CellKind.CODE]
+        handout = [(s, each.role) for each in cells for s in parse_cell(each.cell.source)]
+        self._always_run = [s for s, role in handout if role is not Role.DEMONSTRATION]
+        scripts = [n for n in course.files if n.endswith(".py") and not n.startswith("tests/")]
+        helpers = [(public / name).read_text("utf-8", errors="replace") for name in scripts]
+        self._local = {module_name(name) for name in [*scripts, *course.starters]}
+        every = [*(s for s, _ in handout), *(s for text in helpers for s in parse_cell(text))]
+        self._light = tuple(n for n in self._imports(self._always_run) if _is_light(n))
+        self._full = (*self._imports(every), *_PLOTTING)
+        self.usual = self.to_load(self._always_run)
+
+    def to_load(self, statements: Iterable[Statement]) -> tuple[str, ...]:
+        is_light = all(_is_light(name) for each in statements for name in each.imports)
+        return self._light if is_light else self._full
+
+    def missing(self) -> tuple[str, ...]:
+        imports = self._imports(each for each in self._always_run if each.is_import)
+        imported = {name.partition(".")[0] for name in imports} - {"otter", "google"}
+        missing = {n for n in imported if n not in sys.modules and not util.find_spec(n)}
+        for line in self._course.requirements:
+            name = re.match(r"[\w.][\w.-]*(?=\s*([<>=!~\[@]|$))", line)
+            if name and ";" not in line and not [*metadata.distributions(name=name[0])]:
+                missing.add(name[0])
+        return tuple(sorted(missing - {"otter-grader"}))
+
+    def _imports(self, statements: Iterable[Statement]) -> tuple[str, ...]:
+        names = dict.fromkeys(name for each in statements for name in sorted(each.imports))
+        return tuple(name for name in names if name.partition(".")[0] not in self._local)
+
+
+def _is_light(module: str) -> bool:
+    return module.partition(".")[0] in _ALWAYS_LOADED
