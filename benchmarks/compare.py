@@ -50,7 +50,7 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
 
     time_triage()  # before, between and after the peers, since a machine's speed drifts
     with open_gradebook(course, None) as book:
-        results = {each.student.key: each.result for each in book.standings()}
+        results = {each.student.key: each.result for each in book.student_grades()}
     helped = {key for key, result in results.items() if any(q.stood_in for q in result.questions)}
     others = {
         "the floor": graders.floor(Path(sys.executable), converted, for_floor),

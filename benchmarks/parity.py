@@ -279,7 +279,7 @@ def compare(assignment: Assignment, otter: Otter, counts: Counter[str]) -> None:
     with (course / "results" / "grades.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
     with Gradebook.open(course / "results", built, load_config(course).late) as book:
-        results = {standing.student.key: standing.result for standing in book.standings()}
+        results = {each.student.key: each.result for each in book.student_grades()}
     for name, data in assignment.submissions.items():
         student = Path(name).stem
         theirs = otter.scores(name, data, assignment.grader)

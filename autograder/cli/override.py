@@ -62,11 +62,11 @@ def print_amended(amended: "Amended") -> None:
     from autograder.model.storage import show_points
     from autograder.publish.view import label
 
-    standing = amended.standing
-    say(f"{label(standing.student)}: {amended.entry.text}")
-    autograded, total = (show_points(n) or "unknown" for n in (standing.autograded, standing.total))
-    say(f"Now: autograded {autograded}, total {total}. {standing.lateness}".strip())
-    for need in standing.needs:
+    grade = amended.grade
+    say(f"{label(grade.student)}: {amended.entry.text}")
+    autograded, total = (show_points(n) or "unknown" for n in (grade.autograded, grade.total))
+    say(f"Now: autograded {autograded}, total {total}. {grade.lateness}".strip())
+    for need in grade.needs:
         say(f"Still needs a person. {need}")
     if amended.pending:
         say(f"Not graded with the current tests: {amended.pending:,}. Run `triage grade` again.")

@@ -7,19 +7,19 @@ from autograder.commands.opening import open_gradebook
 from autograder.config.dates import parse_moment
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
-from autograder.gradebook.book import Entry
+from autograder.gradebook.book import LogEntry
 from autograder.gradebook.policy import zone_of
 from autograder.gradebook.scoring import PENALTY
 from autograder.intake.table import read_number
-from autograder.model.standing import Standing
+from autograder.model.grade import StudentGrade
 from autograder.model.submission import Status
 from autograder.publish import publish
 
 
 @dataclass(frozen=True, slots=True)
 class Amended:
-    entry: Entry
-    standing: Standing  # afterwards
+    entry: LogEntry
+    grade: StudentGrade  # afterwards
     pending: int  # students in the class who are not graded with the current tests
 
 
@@ -62,12 +62,12 @@ def extend(
         return _published(book, key)
 
 
-def log(course: Path, out: Path | None, student: str | None) -> list[Entry]:
+def log(course: Path, out: Path | None, student: str | None) -> list[LogEntry]:
     with open_gradebook(course, out) as book:
         return book.log(book.students.find(student) if student else None)
 
 
 def _published(book: Gradebook, key: str) -> Amended:
-    amended = Amended(book.log(key)[-1], book.standing(key), book.statuses()[Status.PENDING])
+    amended = Amended(book.log(key)[-1], book.student_grade(key), book.statuses()[Status.PENDING])
     publish(book, book.course, book.folder)
     return amended

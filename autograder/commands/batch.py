@@ -85,7 +85,7 @@ def grade(
 
     `graded` is told whose each result is, once it is stored.
     """
-    _in_commits(book, book.store.unread(), book.store.settle, progress)
+    _in_commits(book, book.store.unread(), book.store.read_latest, progress)
     return _judge(book, executor, book.store.ungraded(), progress, graded)
 
 
@@ -165,7 +165,7 @@ def _judge(
 
 
 def _attempt(book: Gradebook, key: str, number: int | None) -> Attempt:
-    student = book.standing(key).student
+    student = book.student_grade(key).student
     if number is None:
         return book.store.counting(key) or book.store.keep(Receipt((student,), "staff"), ())
     for attempt in book.store.attempts(key):

@@ -12,13 +12,13 @@ from autograder.gradebook.database import FILE_NAME
 from autograder.intake.roster import HEADINGS
 from autograder.intake.table import read_table
 from autograder.model.course import Course
-from autograder.model.standing import Standing
+from autograder.model.grade import StudentGrade
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
 from autograder.publish import GRADES, REPORT
 from autograder.publish.files import replacing
 from autograder.publish.lms.feedback import write_feedback
-from autograder.publish.lms.fill import Grade, LeftOut, fill
+from autograder.publish.lms.fill import LeftOut, SheetGrade, fill
 from autograder.publish.lms.sheets import Column, Sheet, read_sheet
 
 
@@ -58,11 +58,11 @@ def export(book: Gradebook, request: Request) -> Exported:
     column = sheet.choose(book.course, request.column)
     factor = _factor(column, book.course, request)
     grades, late = [], 0
-    for standing in book.standings():
+    for grade in book.student_grades():
         # A roster's row with nothing in it must not compete with a hand-in for a row of the sheet.
-        if standing.status is not Status.MISSING or standing.overrides:
-            grades.append(_grade(standing, request.autograded, factor))
-            late += bool(standing.late_share)
+        if grade.status is not Status.MISSING or grade.overrides:
+            grades.append(_sheet_grade(grade, request.autograded, factor))
+            late += bool(grade.late_share)
     filled = fill(sheet, column, grades, replace=request.replace)
     if filled.count:
         with replacing(request.file) as file:
@@ -71,7 +71,7 @@ def export(book: Gradebook, request: Request) -> Exported:
     if request.feedback:
         with replacing(request.feedback) as file:
             pages, unplaced = write_feedback(
-                file.buffer, book.standings(), book.course, filled.listed
+                file.buffer, book.student_grades(), book.course, filled.listed
             )
     notes = list(_notes(request, sheet, column, factor, late)) if filled.count else []
     if unplaced:
@@ -110,18 +110,18 @@ def _factor(column: Column, course: Course, request: Request) -> Fraction:
     )
 
 
-def _grade(standing: Standing, autograded: bool, factor: Fraction) -> Grade:
-    points = standing.autograded if autograded else standing.total
-    if standing.status is Status.PENDING and points is None:
-        return Grade(standing.student, None, f"{standing.reason} Run `triage grade`.")
-    if standing.needs:
-        return Grade(standing.student, None, standing.needs[0])
+def _sheet_grade(grade: StudentGrade, autograded: bool, factor: Fraction) -> SheetGrade:
+    points = grade.autograded if autograded else grade.total
+    if grade.status is Status.PENDING and points is None:
+        return SheetGrade(grade.student, None, f"{grade.reason} Run `triage grade`.")
+    if grade.needs:
+        return SheetGrade(grade.student, None, grade.needs[0])
     if points is not None:
-        return Grade(standing.student, points * factor)
-    if standing.autograded is None:
-        return Grade(standing.student, None, f"{standing.status.capitalize()}: {standing.reason}")
+        return SheetGrade(grade.student, points * factor)
+    if grade.autograded is None:
+        return SheetGrade(grade.student, None, f"{grade.status.capitalize()}: {grade.reason}")
     reason = "Written answers are not marked. Run `triage review`, or give --autograded."
-    return Grade(standing.student, None, reason)
+    return SheetGrade(grade.student, None, reason)
 
 
 def _notes(

@@ -1,4 +1,4 @@
-"""The gradebook as the other rooms use it: standings out, staff's decisions in."""
+"""The gradebook as the other rooms use it: grades out, staff's decisions in."""
 
 import sqlite3
 from collections import Counter
@@ -19,7 +19,7 @@ from autograder.gradebook.scoring import TOTAL, Facts, Rules, status_of
 from autograder.gradebook.store import Store
 from autograder.gradebook.students import Enrolment, Students
 from autograder.model.course import Course
-from autograder.model.standing import Override, Standing
+from autograder.model.grade import Override, StudentGrade
 from autograder.model.storage import dump, load, show_points
 from autograder.model.submission import Status, Student, Submission
 
@@ -30,7 +30,7 @@ AUTOMATIC = "Triage"  # in the log, in place of a member of staff
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LogEntry:
     """A line of the log: a decision by staff, or a score that moved."""
 
     student: str
@@ -81,16 +81,16 @@ class Gradebook:
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         return database.transaction(self.db, write=write)
 
-    def standing(self, key: str) -> Standing:
+    def student_grade(self, key: str) -> StudentGrade:
         with self.transaction(write=False):
-            return self._standing(self._facts(key, self._configured_extensions()))
+            return self._student_grade(self._facts(key, self._configured_extensions()))
 
-    def standings(self) -> Iterator[Standing]:
+    def student_grades(self) -> Iterator[StudentGrade]:
         """Everyone, in order of key."""
-        return self._each(self._standing)
+        return self._each(self._student_grade)
 
     def needs(self) -> list[tuple[Student, tuple[str, ...]]]:
-        """Who needs a person, and why. Much faster than going through the standings."""
+        """Who needs a person, and why. Much faster than going through the grades."""
         everyone = self._each(lambda facts: (facts.student, tuple(self.rules.needs(facts))))
         return [(student, needs) for student, needs in everyone if needs]
 
@@ -195,10 +195,10 @@ class Gradebook:
         at = datetime.now(UTC).isoformat()
         self.db.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", (key, text, by, at))
 
-    def log(self, key: str | None = None) -> list[Entry]:
+    def log(self, key: str | None = None) -> list[LogEntry]:
         query = "SELECT * FROM log WHERE student = coalesce(?, student) ORDER BY id"
         return [
-            Entry(student, text, by, datetime.fromisoformat(at))
+            LogEntry(student, text, by, datetime.fromisoformat(at))
             for _, student, text, by, at in self.db.execute(query, (key,))
         ]
 
@@ -215,9 +215,9 @@ class Gradebook:
             yield from page
             last = keys[-1]
 
-    def _standing(self, facts: Facts) -> Standing:
+    def _student_grade(self, facts: Facts) -> StudentGrade:
         given = marks.marks_of(self.db, facts.student.key, self.course)
-        return self.rules.standing(facts, self.store.result(facts.work), given)
+        return self.rules.student_grade(facts, self.store.result(facts.work), given)
 
     def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
         row = self.db.execute(

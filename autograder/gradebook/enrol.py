@@ -164,4 +164,4 @@ def _fold(book: Gradebook, old: str, new: str) -> None:
         book.db.execute("UPDATE extensions SET until = ? WHERE student = ?", (latest, new))
     book.db.execute("DELETE FROM students WHERE key = ?", (old,))
     if book.store.attempts(new):
-        book.store.settle(new)
+        book.store.read_latest(new)

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from autograder.intake.answers import Answer, Place, find_answers
 from autograder.model.course import Course, RubricItem, WrittenQuestion
-from autograder.model.standing import Mark
+from autograder.model.grade import Mark
 from autograder.model.submission import Work
 
 SCHEMA = """

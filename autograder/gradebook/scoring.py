@@ -1,4 +1,4 @@
-"""From stored facts to a student's standing. Pure functions."""
+"""From stored facts to a student's grade. Pure functions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.policy import Lateness, lateness, show_penalty
 from autograder.gradebook.students import Enrolment
 from autograder.model.course import Course
+from autograder.model.grade import Mark, Override, StudentGrade
 from autograder.model.result import Result
-from autograder.model.standing import Mark, Override, Standing
 from autograder.model.storage import show_points
 from autograder.model.submission import Status, Student, Submission
 
@@ -58,7 +58,9 @@ class Rules:
         self.policy = policy
         self.maxima = maxima(course)
 
-    def standing(self, facts: Facts, result: Result | None, marks: dict[str, Mark]) -> Standing:
+    def student_grade(
+        self, facts: Facts, result: Result | None, marks: dict[str, Mark]
+    ) -> StudentGrade:
         status, reason = status_of(facts)
         if status not in (Status.GRADED, Status.GRADER_FAILED):
             result = None
@@ -71,7 +73,7 @@ class Rules:
         elif total is not None:
             total *= 1 - late.share
         submission = facts.submission or Submission(None)
-        return Standing(
+        return StudentGrade(
             student=facts.student,
             status=status,
             scores=scores,

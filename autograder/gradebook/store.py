@@ -63,10 +63,10 @@ class Store:
                 attempt.id if attempt in known else self._save(key, attempt)
                 for attempt in on_arrival(arrivals, known, turn, self._zone)
             ]
-            counting = self.settle(key)
+            counting = self.read_latest(key)
         return counting.id in arrived or bool(counting.by)
 
-    def settle(self, key: str) -> Attempt:
+    def read_latest(self, key: str) -> Attempt:
         """Decide which attempt counts, and read it unless that is done for this edition."""
         *rivals, attempt = latest(self.attempts(key), self._zone)
         state = self._db.execute(

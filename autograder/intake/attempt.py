@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from autograder.intake.entries import Entry, read_uploads
+from autograder.intake.entries import FileEntry, read_uploads
 from autograder.model.submission import Receipt, Upload
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
     receipt: Receipt
-    entries: tuple[Entry, ...]  # under the names that the student gave them
+    entries: tuple[FileEntry, ...]  # under the names that the student gave them
 
     def read(self) -> tuple[Upload, ...]:
         """Only while the download is open. Raises Unreadable."""
@@ -32,8 +32,8 @@ class Claim:
     name: str | None  # what the student called it; empty for the LMS's folder, None for its receipt
 
 
-def gather(entries: Iterable[Entry], claims: Mapping[str, Claim]) -> tuple[Attempt, ...]:
-    files: dict[Receipt, list[Entry]] = {claim.receipt: [] for claim in claims.values()}
+def gather(entries: Iterable[FileEntry], claims: Mapping[str, Claim]) -> tuple[Attempt, ...]:
+    files: dict[Receipt, list[FileEntry]] = {claim.receipt: [] for claim in claims.values()}
     for entry in entries:
         claim = claims.get(entry.top)
         if claim and claim.name is not None and not entry.is_folder:

@@ -10,7 +10,7 @@ from autograder.errors import InputError
 from autograder.intake.attempt import Attempt, Download
 from autograder.intake.entries import (
     READ_ERRORS,
-    Entry,
+    FileEntry,
     file_entry,
     folder_entries,
     open_hand_in,
@@ -74,7 +74,7 @@ def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
     return Download(download.kind, attempts, (*download.unmatched, *downloads.items()))
 
 
-def _holds_a_download(entry: Entry) -> str:
+def _holds_a_download(entry: FileEntry) -> str:
     try:
         with entry.open() as file, open_hand_in(file) as archive:
             # A student may have made this zip, and its sizes are not checked yet.
@@ -108,7 +108,7 @@ def _zipped(path: Path, stack: ExitStack) -> Download:
     return replace(download, unmatched=(*download.unmatched, *outside))
 
 
-def _is_one_hand_in(entries: list[Entry]) -> bool:
+def _is_one_hand_in(entries: list[FileEntry]) -> bool:
     works = [
         entry.path
         for entry in entries
@@ -117,12 +117,12 @@ def _is_one_hand_in(entries: list[Entry]) -> bool:
     return len(works) == 1 and "/" not in works[0]
 
 
-def _lms_within(entries: list[Entry]) -> Download | None:
+def _lms_within(entries: list[FileEntry]) -> Download | None:
     """An LMS's download may lie in a folder, and that in another."""
     return next(filter(None, (read_lms(_inside(w, entries)) for w in _wrappers(entries))), None)
 
 
-def _wrappers(entries: list[Entry]) -> list[str]:
+def _wrappers(entries: list[FileEntry]) -> list[str]:
     """The folders that everything is in, outermost first: "", then such as `submissions/`."""
     paths = [entry.path for entry in entries if not entry.is_folder]
     first, last = min(paths, default=""), max(paths, default="")
@@ -130,7 +130,7 @@ def _wrappers(entries: list[Entry]) -> list[str]:
     return ["", *filter(last.startswith, folders[:8])]
 
 
-def _inside(folder: str, entries: list[Entry]) -> list[Entry]:
+def _inside(folder: str, entries: list[FileEntry]) -> list[FileEntry]:
     if not folder:
         return entries
     return [e.at(e.path.removeprefix(folder)) for e in entries if not folder.startswith(e.path)]

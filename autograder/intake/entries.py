@@ -44,7 +44,7 @@ _TOO_LONG = f"has a path of more than {MAX_PATH_LENGTH:,} characters"
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class FileEntry:
     path: str  # POSIX; ends with "/" for a folder, which is listed in case it is empty
     size: int = 0
     open: Callable[[], IO[bytes]] = io.BytesIO
@@ -60,8 +60,8 @@ class Entry:
         """The name of the file, or of the outermost folder that it is in."""
         return self.path.partition("/")[0]
 
-    def at(self, path: str) -> "Entry":
-        return Entry(path, self.size, self.open, self.refusal, self.dated)
+    def at(self, path: str) -> "FileEntry":
+        return FileEntry(path, self.size, self.open, self.refusal, self.dated)
 
     def start(self) -> str:
         """Its first lines, or nothing when it cannot be read."""
@@ -72,23 +72,23 @@ class Entry:
             return ""
 
 
-def file_entry(path: Path) -> Entry:
-    return Entry(plain_name(path.name), path.stat().st_size, partial(_open_file, path))
+def file_entry(path: Path) -> FileEntry:
+    return FileEntry(plain_name(path.name), path.stat().st_size, partial(_open_file, path))
 
 
-def folder_entries(folder: Path, ignore: Collection[Path] = ()) -> Iterator[Entry]:
+def folder_entries(folder: Path, ignore: Collection[Path] = ()) -> Iterator[FileEntry]:
     return _walk(str(folder.resolve()), "", {str(path.resolve()) for path in ignore})
 
 
-def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[Entry]:
+def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[FileEntry]:
     if prefix.count("/") > MAX_FOLDER_DEPTH:
-        yield Entry(prefix[:-1], refusal=_TOO_DEEP)
+        yield FileEntry(prefix[:-1], refusal=_TOO_DEEP)
         return
     with os.scandir(folder) as listing:
         found = [(prefix + plain_name(item.name), item) for item in listing]
     found = [(path, item) for path, item in found if not is_clutter(path)]
     if prefix and not found:
-        yield Entry(prefix)
+        yield FileEntry(prefix)
     names = [item.name for _, item in found]
     if prefix and _RESULTS in names and not any(map(is_notebook, names)):
         return
@@ -99,11 +99,11 @@ def _walk(folder: str, prefix: str, ignore: set[str]) -> Iterator[Entry]:
             if item.is_dir(follow_symlinks=False):
                 yield from _walk(item.path, path + "/", ignore)
             elif item.is_file(follow_symlinks=False):
-                yield Entry(path, item.stat().st_size, partial(_open_file, item.path))
+                yield FileEntry(path, item.stat().st_size, partial(_open_file, item.path))
             elif not prefix or is_notebook(path) or is_script(path) or is_zip(path):
-                yield Entry(path, refusal="is a link or a device, not a file")
+                yield FileEntry(path, refusal="is a link or a device, not a file")
         except OSError as error:
-            yield Entry(path, refusal=f"cannot be read ({error.strerror})")
+            yield FileEntry(path, refusal=f"cannot be read ({error.strerror})")
 
 
 def open_hand_in(file: IO[bytes]) -> zipfile.ZipFile:
@@ -116,7 +116,7 @@ def open_hand_in(file: IO[bytes]) -> zipfile.ZipFile:
     return zipfile.ZipFile(file)
 
 
-def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def zip_entries(archive: zipfile.ZipFile) -> Iterator[FileEntry]:
     for info in archive.infolist():
         name = info.filename
         if not name.isascii() and not info.flag_bits & _UTF8_NAMES:
@@ -124,18 +124,18 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         name = unicodedata.normalize("NFC", name.replace("\\", "/"))
         path = re.sub(r"(?<![^/])\./|(?<=/)/", "", name)
         if len(path) > MAX_PATH_LENGTH:
-            yield Entry(path[:200].rstrip("/"), refusal=_TOO_LONG)
+            yield FileEntry(path[:200].rstrip("/"), refusal=_TOO_LONG)
         elif _CLIMBS.search(path):
-            yield Entry(path.rstrip("/") or path, refusal="points outside its folder")
+            yield FileEntry(path.rstrip("/") or path, refusal="points outside its folder")
         elif not path or is_clutter(path):
             continue
         elif path.count("/") > MAX_FOLDER_DEPTH:
-            yield Entry(path.rstrip("/"), refusal=_TOO_DEEP)
+            yield FileEntry(path.rstrip("/"), refusal=_TOO_DEEP)
         elif stat.S_ISLNK(info.external_attr >> 16):
-            yield Entry(path.rstrip("/"), refusal="is a link, not a file")
+            yield FileEntry(path.rstrip("/"), refusal="is a link, not a file")
         else:
             member = partial(_open_member, archive, info)
-            yield Entry(path, info.file_size, member, dated=info.date_time)
+            yield FileEntry(path, info.file_size, member, dated=info.date_time)
 
 
 def plain_name(name: str) -> str:
@@ -153,7 +153,7 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(info)
 
 
-def read_uploads(entries: Iterable[Entry]) -> tuple[Upload, ...]:
+def read_uploads(entries: Iterable[FileEntry]) -> tuple[Upload, ...]:
     """Read one hand-in. The files of `work.zip` get paths such as `work.zip/triage.ipynb`."""
     uploads: dict[str, Upload] = {}
     for upload in _Budget().read(list(entries), depth=0):
@@ -171,7 +171,7 @@ class _Budget:
     files: int = 0
     listed: int = 0
 
-    def read(self, entries: list[Entry], depth: int) -> Iterator[Upload]:
+    def read(self, entries: list[FileEntry], depth: int) -> Iterator[Upload]:
         self._charge(entries, depth)
         for entry in sorted(entries, key=lambda entry: entry.path):
             if entry.is_folder:
@@ -199,7 +199,7 @@ class _Budget:
         except READ_ERRORS:
             return [upload]  # a good notebook beside it can still be graded
 
-    def _charge(self, entries: list[Entry], depth: int) -> None:
+    def _charge(self, entries: list[FileEntry], depth: int) -> None:
         for entry in entries:
             if entry.refusal:
                 past_a_limit = entry.refusal in (_TOO_DEEP, _TOO_LONG)

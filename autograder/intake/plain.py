@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from autograder.intake.attempt import Attempt, Download
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.intake.layouts import read_lms
 from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script, is_zip, stem
 from autograder.model.submission import Receipt, Student
@@ -14,8 +14,8 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".heic")
 _WORK = re.compile(r'"cell_type"|"nbformat"|^def \w+\(|^# In\[', re.MULTILINE)
 
 
-def read_plain(entries: Sequence[Entry]) -> Download:
-    by_name: dict[str, list[Entry]] = defaultdict(list)  # a subfolder's name ends with "/"
+def read_plain(entries: Sequence[FileEntry]) -> Download:
+    by_name: dict[str, list[FileEntry]] = defaultdict(list)  # a subfolder's name ends with "/"
     for entry in entries:
         name, slash, inside = entry.path.partition("/")
         if not is_checkpoint(name):
@@ -60,13 +60,13 @@ def _precedence(name: str) -> tuple[object, ...]:
     )
 
 
-def _why_not_a_student(files: list[Entry]) -> str:
+def _why_not_a_student(files: list[FileEntry]) -> str:
     if files and not any(map(_may_be_work, files)):
         return "It is not a notebook and holds none, so it is no student's."
     return whole_download(read_lms(files)) if len(files) > 1 else ""
 
 
-def _may_be_work(entry: Entry) -> bool:
+def _may_be_work(entry: FileEntry) -> bool:
     path = entry.path
     return bool(
         is_notebook(path)

@@ -2,7 +2,7 @@
 
 from autograder.intake.table import as_text
 from autograder.model.course import Course
-from autograder.model.standing import Standing
+from autograder.model.grade import StudentGrade
 from autograder.model.storage import show_points
 
 BEFORE = ("student", "status")
@@ -23,15 +23,15 @@ def header(course: Course) -> list[str]:
     return [*BEFORE, *(columns[name] for name in names), *AFTER]
 
 
-def row(standing: Standing, course: Course) -> list[str]:
-    student = standing.student
+def row(grade: StudentGrade, course: Course) -> list[str]:
+    student = grade.student
     return [
         as_text(student.key),
-        standing.status,
-        *(show_points(standing.scores[name]) for name in _question_names(course)),
-        show_points(standing.autograded),
-        show_points(standing.late_share * 100 or None),
-        show_points(standing.total),
+        grade.status,
+        *(show_points(grade.scores[name]) for name in _question_names(course)),
+        show_points(grade.autograded),
+        show_points(grade.late_share * 100 or None),
+        show_points(grade.total),
         as_text(student.name),
         as_text(student.email),
     ]

@@ -50,6 +50,6 @@ _URGENCY = sorted(
 
 
 def _with_failures(group: Group, book: Gradebook) -> Alike:
-    result = book.standing(group.people[0].key).result
+    result = book.student_grade(group.people[0].key).result
     cases = result.question(group.question).cases if result else ()
     return Alike(group, tuple(case for case in cases if not case.passed))

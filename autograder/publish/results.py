@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from autograder.gradebook import Gradebook
 from autograder.model.course import Course
-from autograder.model.standing import Standing
+from autograder.model.grade import StudentGrade
 from autograder.model.storage import dump
 from autograder.publish import FEEDBACK, GRADES, REPORT, grades
 from autograder.publish.feedback import feedback_page
@@ -32,9 +32,9 @@ class Results:
             names = PageNames()
             self._names = {key: names.claim(key) for key in self._book.students.everyone()}
         for key in self._names.keys() & keys:
-            standing, name = self._book.standing(key), self._names[key]
-            write_page(self._folder / name, feedback_page(standing, self._course))
-            self._ahead[name] = self._state(standing, name)
+            grade, name = self._book.student_grade(key), self._names[key]
+            write_page(self._folder / name, feedback_page(grade, self._course))
+            self._ahead[name] = self._state(grade, name)
 
     def write(self) -> None:
         # In turns, or a pass that began before a change could finish after the one that shows it.
@@ -43,16 +43,16 @@ class Results:
             with replacing(self._out / GRADES) as file:
                 sheet = csv.writer(file)
                 sheet.writerow(grades.header(self._course))
-                for standing in self._book.standings():
-                    sheet.writerow(grades.row(standing, self._course))
-                    name = names.claim(standing.student.key)
-                    if name not in self._ahead or self._ahead[name] != self._state(standing, name):
-                        write_page(self._folder / name, feedback_page(standing, self._course))
-                    tally.add(standing, name)
+                for grade in self._book.student_grades():
+                    sheet.writerow(grades.row(grade, self._course))
+                    name = names.claim(grade.student.key)
+                    if name not in self._ahead or self._ahead[name] != self._state(grade, name):
+                        write_page(self._folder / name, feedback_page(grade, self._course))
+                    tally.add(grade, name)
             remove_stale_pages(self._folder, names)
             with replacing(self._out / REPORT) as file:
                 file.writelines(report_page(tally, self._book, self._course))
 
-    def _state(self, standing: Standing, name: str) -> int:
+    def _state(self, grade: StudentGrade, name: str) -> int:
         page = self._folder / name
-        return hash((dump(standing), page.exists() and page.stat().st_mtime_ns))
+        return hash((dump(grade), page.exists() and page.stat().st_mtime_ns))

@@ -6,8 +6,8 @@ from fractions import Fraction
 from statistics import median
 
 from autograder.model.course import Case, Course
+from autograder.model.grade import StudentGrade
 from autograder.model.result import CaseResult, Detail, QuestionResult, Verdict
-from autograder.model.standing import Standing
 from autograder.model.submission import Status
 
 MOST_BINS = 10
@@ -98,23 +98,23 @@ class Tally:
         self._named: dict[tuple[str, str], list[Person]] = defaultdict(list)
         self._unnamed: dict[tuple[str, str], list[Person]] = defaultdict(list)
 
-    def add(self, standing: Standing, page: str) -> None:
-        person = Person(standing.student.key, standing.student.name, page)
-        graded = standing.status is Status.GRADED
+    def add(self, grade: StudentGrade, page: str) -> None:
+        person = Person(grade.student.key, grade.student.name, page)
+        graded = grade.status is Status.GRADED
         self.students += 1
         self.graded += graded
-        self.needing += bool(standing.needs)
-        self.late += bool(standing.lateness)
-        self.autograded.add(standing.autograded)
-        self.totals.add(standing.total)
-        for name, score in standing.scores.items():
+        self.needing += bool(grade.needs)
+        self.late += bool(grade.lateness)
+        self.autograded.add(grade.autograded)
+        self.totals.add(grade.total)
+        for name, score in grade.scores.items():
             self.scores[name].add(score)
             if graded and score is None:
                 self.unmarked[name] += 1
-        if standing.needs or (not graded and standing.total is None):
-            reasons = self.needs.setdefault(standing.status, {})
-            reasons.setdefault(standing.needs, []).append(person)
-        for question in standing.result.questions if standing.result else ():
+        if grade.needs or (not graded and grade.total is None):
+            reasons = self.needs.setdefault(grade.status, {})
+            reasons.setdefault(grade.needs, []).append(person)
+        for question in grade.result.questions if grade.result else ():
             self._add_question(question, person)
 
     def mistakes(self) -> list[Group]:

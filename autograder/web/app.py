@@ -36,8 +36,8 @@ from autograder.model.storage import show_points
 from autograder.publish.html import LOOK, template
 from autograder.publish.view import count, detail_facts
 from autograder.web import comparing, marking, prose, students
-from autograder.web.context import book, desk, name_of, page_range, typed_text
-from autograder.web.desk import Desk
+from autograder.web.context import book, name_of, page_range, review_state, typed_text
+from autograder.web.state import ReviewState
 
 LARGEST_UPLOAD_MB = 100
 LONGEST_NAME = 60
@@ -56,9 +56,9 @@ _HEADERS = {
 }
 
 
-def create_app(shared: Desk, secret: str) -> Flask:
+def create_app(shared: ReviewState, secret: str) -> Flask:
     app = Flask(__name__)
-    app.extensions["desk"] = shared
+    app.extensions["review_state"] = shared
     app.config.update(
         SECRET_KEY=token_urlsafe(),
         TRUSTED_HOSTS=["127.0.0.1", "localhost"],
@@ -155,7 +155,10 @@ def _set_up_templates(app: Flask) -> None:
     jinja.undefined = StrictUndefined
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(
-        desk=desk, name_of=name_of, page_range=page_range, parts=template("parts.html").module
+        review_state=review_state,
+        name_of=name_of,
+        page_range=page_range,
+        parts=template("parts.html").module,
     )
     jinja.filters.update(
         points=show_points, count=count, detail_facts=detail_facts, prose=prose.render, when=_when

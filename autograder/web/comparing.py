@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from autograder.web.context import book, desk, paged
+from autograder.web.context import book, paged, review_state
 from autograder.web.pairs import own_texts
 from autograder.web.similarity import highlighted
 
@@ -12,7 +12,7 @@ pages = Blueprint("comparing", __name__)
 
 @pages.get("/similarity")
 def listing() -> ResponseReturnValue:
-    pairs = desk().comparer.pairs(book())
+    pairs = review_state().comparer.pairs(book())
     return render_template(
         "pairs.html", working=pairs is None, pairs=paged(pairs or []), total=len(pairs or [])
     )
@@ -20,7 +20,7 @@ def listing() -> ResponseReturnValue:
 
 @pages.get("/similarity/<name>")
 def pair(name: str) -> ResponseReturnValue:
-    pairs = desk().comparer.pairs(book())
+    pairs = review_state().comparer.pairs(book())
     if pairs is None:
         return redirect(url_for(".listing"))
     at = next((at for at, each in enumerate(pairs) if each.id == name), None)

@@ -9,21 +9,21 @@ from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.intake.table import read_number
 from autograder.publish.view import label
-from autograder.web.desk import Desk
+from autograder.web.state import ReviewState
 
 T = TypeVar("T")
 
 PAGE = 50  # rows of a list
 
 
-def desk() -> Desk:
-    shared: Desk = current_app.extensions["desk"]
+def review_state() -> ReviewState:
+    shared: ReviewState = current_app.extensions["review_state"]
     return shared
 
 
 def book() -> Gradebook:
     if "book" not in g:
-        g.book = desk().open()
+        g.book = review_state().open()
     opened: Gradebook = g.book
     return opened
 

@@ -12,7 +12,15 @@ from autograder.intake.answers import DOUBTS
 from autograder.intake.table import read_number
 from autograder.model.course import WrittenQuestion
 from autograder.model.storage import show_points
-from autograder.web.context import book, desk, explain, marker, paged, typed_number, typed_text
+from autograder.web.context import (
+    book,
+    explain,
+    marker,
+    paged,
+    review_state,
+    typed_number,
+    typed_text,
+)
 from autograder.web.queue import Claims, Queue
 
 LONGEST_TRAIL = 40  # saves that can be undone; the trail lives in a cookie
@@ -59,7 +67,7 @@ def save(number: int) -> ResponseReturnValue:
             _remember(action, number)
             flash(f"Saved {show_points(draft.worth(question))} of {show_points(question.points)}.")
         onward = _move_on(question, number)
-    desk().publisher.request(book())
+    review_state().publisher.request(book())
     return onward
 
 
@@ -70,7 +78,7 @@ def undo() -> ResponseReturnValue:
     *earlier, (action, number) = session["trail"]
     Marks(book()).undo(action)
     session["trail"] = earlier
-    desk().publisher.request(book())
+    review_state().publisher.request(book())
     flash("Undone.")
     return redirect(url_for(".answer", number=number) if number else url_for(".overview"), 303)
 
@@ -94,7 +102,7 @@ def confirm_untouched() -> ResponseReturnValue:
         return _untouched_page(question, explain(error)), 409
     if slots:
         _remember(action, 0)
-    desk().publisher.request(book())
+    review_state().publisher.request(book())
     flash(f"Marked {len(slots):,} untouched in {question.name}.")
     return redirect(url_for(".overview"), 303)
 
@@ -127,7 +135,7 @@ def change_rubric() -> ResponseReturnValue:
             Marks(book()).set_points(question.name, _edited_points(question), marker())
     except InputError as error:
         return _rubric_page(question, explain(error)), 409
-    desk().publisher.request(book())
+    review_state().publisher.request(book())
     flash("The rubric is saved, and every mark follows it.")
     return redirect(url_for(".next_answer", question=question.name), 303)
 
@@ -200,7 +208,7 @@ def _answer_page(written: Written, draft: Judgement, problem: str = "") -> str:
         doubt=DOUBTS.get(written.answer.place),
         sharing=len(marks.sharing(written)),
         lapsed=None if written.saved else marks.lapsed(written),
-        overrides=book().standing(written.student).overrides,
+        overrides=book().student_grade(written.student).overrides,
         comments=marks.comments(question.name, COMMENTS_OFFERED, keyed=9),
         longest_comment=LONGEST_COMMENT,
         previous=earlier[-1] if earlier else None,

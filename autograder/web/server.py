@@ -12,8 +12,8 @@ from waitress.server import create_server
 from autograder.config import load_config
 from autograder.errors import InputError, TriageError
 from autograder.web.app import LARGEST_UPLOAD_MB, create_app
-from autograder.web.desk import Desk, Judges
 from autograder.web.notebook import warm_up
+from autograder.web.state import Judges, ReviewState
 
 HOST = "127.0.0.1"
 
@@ -23,17 +23,17 @@ def serve(
 ) -> None:
     """Serve until Ctrl-C, then finish publishing. Port 0 is any free one."""
     config = load_config(course)
-    desk = Desk(config, (out or config.results).resolve(), judges)
+    state = ReviewState(config, (out or config.results).resolve(), judges)
     try:
-        _run(desk, port, announce)
+        _run(state, port, announce)
     finally:
-        desk.publisher.close()
-    if problem := desk.publisher.problem:
+        state.publisher.close()
+    if problem := state.publisher.problem:
         remedy = "The marks are saved. Run `triage review` again to write the files."
         raise TriageError("The results are out of date", problem, remedy)
 
 
-def _run(desk: Desk, port: int, announce: Callable[[str], None]) -> None:
+def _run(state: ReviewState, port: int, announce: Callable[[str], None]) -> None:
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
@@ -42,7 +42,7 @@ def _run(desk: Desk, port: int, announce: Callable[[str], None]) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     secret = token_urlsafe(18)
     server = create_server(
-        create_app(desk, secret),
+        create_app(state, secret),
         sockets=[listener],
         threads=8,
         max_request_body_size=LARGEST_UPLOAD_MB * 2**20,

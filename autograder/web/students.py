@@ -26,8 +26,16 @@ from autograder.intake.names import is_notebook, is_script
 from autograder.intake.notebook import Unreadable
 from autograder.model.storage import load
 from autograder.model.submission import Student, Upload
-from autograder.publish.standing_view import standing_view
-from autograder.web.context import book, desk, explain, marker, paged, typed_number, typed_text
+from autograder.publish.grade_view import grade_view
+from autograder.web.context import (
+    book,
+    explain,
+    marker,
+    paged,
+    review_state,
+    typed_number,
+    typed_text,
+)
 from autograder.web.marking import current
 from autograder.web.notebook import notebook_page
 
@@ -74,7 +82,7 @@ def listing() -> ResponseReturnValue:
         return redirect(url_for(".student", key=found[0]))
     return render_template(
         "students.html",
-        standings=map(book().standing, paged(found)),
+        grades=map(book().student_grade, paged(found)),
         wanted=wanted,
         total=len(found),
     )
@@ -96,7 +104,7 @@ def override() -> ResponseReturnValue:
             book().override(key, request.form["target"], points, reason, marker())
     except InputError as error:
         return _student_page(key, explain(error)), 409
-    desk().publisher.request(book())
+    review_state().publisher.request(book())
     flash("The override is removed." if target else "The override is saved.")
     return redirect(url_for(".student", key=key), 303)
 
@@ -107,7 +115,7 @@ def choose() -> ResponseReturnValue:
     try:
         choose_work(
             book(),
-            desk().executor(),
+            review_state().executor(),
             key,
             by=marker(),
             attempt=request.form.get("attempt", type=int),
@@ -117,7 +125,9 @@ def choose() -> ResponseReturnValue:
     except InputError as error:
         return _student_page(key, explain(error)), 409
     finally:
-        desk().publisher.request(book())  # the choice stands even if the grader could not start
+        review_state().publisher.request(
+            book()
+        )  # the choice stands even if the grader could not start
     flash("Regraded.")
     return redirect(url_for(".student", key=key), 303)
 
@@ -136,7 +146,7 @@ def notebook_of_answer(number: int) -> ResponseReturnValue:
     """By the answer's number, so that the marker sees no name."""
     key = current(number).student
     attempt = book().store.counting(key) or abort(404)
-    return _frame(_upload(attempt, book().standing(key).chosen))
+    return _frame(_upload(attempt, book().student_grade(key).chosen))
 
 
 def _matches(student: Student, words: list[str]) -> bool:
@@ -181,15 +191,15 @@ def _files(attempt: Attempt) -> list[File]:
 
 
 def _student_page(key: str, problem: str = "") -> str:
-    standing, counting = book().standing(key), book().store.counting(key)
+    grade, counting = book().student_grade(key), book().store.counting(key)
     shown = _attempt(key) if "attempt" in request.args else counting
     files = [each.path for each in _files(shown)] if shown else []
-    path = request.args.get("path") or standing.chosen
-    results = standing.result.questions if standing.result else ()
+    path = request.args.get("path") or grade.chosen
+    results = grade.result.questions if grade.result else ()
     return render_template(
         "student.html",
-        standing=standing,
-        view=standing_view(standing, book().course),
+        grade=grade,
+        view=grade_view(grade, book().course),
         results={question.name: question for question in results},
         written={each.question: each for each in Marks(book()).of_student(key)},
         attempts=[(attempt, _files(attempt)) for attempt in reversed(book().store.attempts(key))],

@@ -18,10 +18,10 @@ def assert_graded_as_foretold(course, folder, size):
     grade(folder / "class", course, out=folder / "out", own_code=True)
     with Gradebook.open(folder / "out", ensure_built(config).course, config.late) as book:
         for student in students:
-            standing = book.standing(student.key)
-            assert standing.status is student.status, student
+            earned = book.student_grade(student.key)
+            assert earned.status is student.status, student
             if student.status is Status.GRADED:
-                assert standing.result.questions_losing_points == student.loses, student
+                assert earned.result.questions_losing_points == student.loses, student
     return students
 
 

@@ -14,7 +14,7 @@ from autograder.commands import batch
 from autograder.config import LatePolicy
 from autograder.gradebook import Gradebook
 from autograder.intake.download import Attempt, Download, open_download
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.model.course import Course
 from autograder.model.result import Result
 from autograder.model.submission import Receipt, Student
@@ -41,7 +41,7 @@ def attempt(who, data, time=None, *, late=False, origin=None):
     group = who if isinstance(who, list) else [who]
     students = tuple(Student(each) if isinstance(each, str) else each for each in group)
     files = data if isinstance(data, dict) else {COURSE.notebook: data}
-    entries = tuple(Entry(name, len(x), partial(io.BytesIO, x)) for name, x in files.items())
+    entries = tuple(FileEntry(name, len(x), partial(io.BytesIO, x)) for name, x in files.items())
     return Attempt(Receipt(students, origin or students[0].key, time, late), entries)
 
 
@@ -93,10 +93,10 @@ class Office:
     def change_tests(self):
         self.course = replace(self.course, fingerprint=self.course.fingerprint + "+")
 
-    def standing(self, key):
+    def student_grade(self, key):
         with self.open() as book:
-            return book.standing(key)
+            return book.student_grade(key)
 
     def scores(self):
         with self.open() as book:
-            return {each.student.key: each.autograded for each in book.standings()}
+            return {each.student.key: each.autograded for each in book.student_grades()}

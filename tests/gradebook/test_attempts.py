@@ -12,7 +12,7 @@ from autograder.errors import InputError
 from autograder.gradebook import store
 from autograder.gradebook.book import Move
 from autograder.intake.download import Attempt
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.model.course import HandoutCell
 from autograder.model.submission import Cell, CellKind, Status, Upload
 from tests.gradebook.office import DUE, Reader, attempt, notebook
@@ -56,10 +56,10 @@ def test_a_stale_result_is_never_shown(office, monkeypatch, change):
     else:
         monkeypatch.setattr(store, "__version__", "99")
 
-    standing = office.standing("ada")
+    grade = office.student_grade("ada")
 
-    assert (standing.status, standing.autograded, standing.result) == (Status.PENDING, None, None)
-    assert standing.needs
+    assert (grade.status, grade.autograded, grade.result) == (Status.PENDING, None, None)
+    assert grade.needs
 
 
 def test_rewording_the_handout_costs_no_grade_and_no_run(office):
@@ -91,9 +91,9 @@ def test_new_tests_regrade_those_absent_from_the_download_and_say_who_moved(offi
 
 def test_our_failure_is_no_zero_and_is_tried_again(office):
     office.run(attempt("ada", notebook()), executor=Reader(failing=True))
-    standing = office.standing("ada")
-    assert (standing.status, standing.autograded) == (Status.GRADER_FAILED, None)
-    assert "A worker died." in standing.needs[0]
+    grade = office.student_grade("ada")
+    assert (grade.status, grade.autograded) == (Status.GRADER_FAILED, None)
+    assert "A worker died." in grade.needs[0]
 
     office.run(attempt("bo", notebook(1)), source="late")
 
@@ -139,8 +139,8 @@ def test_a_file_that_is_put_back_in_its_folder_counts_again(office):
 def test_a_sound_copy_replaces_a_download_that_could_not_be_read(office):
     good = attempt("ada", notebook(), DUE)
     office.run(good)
-    office.run(Attempt(good.receipt, (Entry("x.ipynb", refusal="is a link"),)), source="bad")
-    assert office.standing("ada").status is Status.UNSAFE_ARCHIVE
+    office.run(Attempt(good.receipt, (FileEntry("x.ipynb", refusal="is a link"),)), source="bad")
+    assert office.student_grade("ada").status is Status.UNSAFE_ARCHIVE
 
     office.run(good, source="again")
 
@@ -152,7 +152,7 @@ def test_the_same_file_without_its_time_stays_late(office):
 
     office.run(attempt("ada", notebook()), source="copy")
 
-    assert office.standing("ada").late_share == Fraction(1, 10)
+    assert office.student_grade("ada").late_share == Fraction(1, 10)
 
 
 def test_a_loose_file_keeps_what_the_lms_said(office):
@@ -160,16 +160,16 @@ def test_a_loose_file_keeps_what_the_lms_said(office):
     office.run(replace(first, receipt=replace(first.receipt, feedback_name="ada_1/feedback.html")))
 
     office.run(attempt("ada", notebook(1)), source="copy")
-    assert office.standing("ada").receipt.flagged_late
+    assert office.student_grade("ada").receipt.flagged_late
     office.run(attempt("ada", notebook(4)), source="mail")
-    assert office.standing("ada").receipt.feedback_name == "ada_1/feedback.html"
+    assert office.student_grade("ada").receipt.feedback_name == "ada_1/feedback.html"
 
 
 def test_two_hand_ins_at_one_time_are_left_to_a_person(office):
     both = [attempt("ada", notebook(points), DUE, origin=str(points)) for points in (1, 4)]
     office.run(*both)
-    standing = office.standing("ada")
-    assert (standing.status, standing.autograded) == (Status.AMBIGUOUS, None)
+    grade = office.student_grade("ada")
+    assert (grade.status, grade.autograded) == (Status.AMBIGUOUS, None)
 
     with office.open() as book:
         first = book.store.attempts("ada")[0]
@@ -182,7 +182,7 @@ def test_two_hand_ins_at_one_time_are_left_to_a_person(office):
 def test_a_choice_survives_until_the_student_hands_in_again(office):
     ambiguous = attempt("ada", TWO_VERSIONS, DUE + HOUR)
     office.run(ambiguous)
-    assert office.standing("ada").status is Status.AMBIGUOUS
+    assert office.student_grade("ada").status is Status.AMBIGUOUS
 
     choose(office, prefer="b.ipynb")
     assert office.scores() == {"ada": 3}
@@ -190,8 +190,8 @@ def test_a_choice_survives_until_the_student_hands_in_again(office):
     office.run(ambiguous)
     office.run(attempt("ada", notebook(0), DUE - HOUR), source="older")
 
-    standing = office.standing("ada")
-    assert (standing.autograded, standing.late_share) == (3, Fraction(1, 10))
+    grade = office.student_grade("ada")
+    assert (grade.autograded, grade.late_share) == (3, Fraction(1, 10))
     with office.open() as book:
         assert [(entry.by, entry.text) for entry in book.log()] == [
             ("ta", "Chose b.ipynb from ada")
@@ -203,7 +203,7 @@ def test_a_choice_survives_until_the_student_hands_in_again(office):
 def test_a_repaired_notebook_keeps_its_helpers_and_serves_the_whole_group(office):
     files = {"hw/work.ipynb": notebook()[:-20], "hw/helper.py": b"x = 1\n"}
     office.run(attempt(["ada", "bo"], files))
-    assert office.standing("bo").status is Status.DAMAGED
+    assert office.student_grade("bo").status is Status.DAMAGED
     reader = Reader()
 
     with office.open() as book:

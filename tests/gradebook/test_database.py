@@ -75,10 +75,10 @@ def test_a_reader_part_way_through_does_not_hold_up_a_run(office, monkeypatch):
     office.run(*(attempt(f"s{n:03}", notebook()) for n in range(120)))
 
     with office.open() as reader:
-        standings = reader.standings()
-        next(standings)
+        grades = reader.student_grades()
+        next(grades)
         office.run(attempt("zed", notebook(1)))
-        assert [each.autograded for each in standings] == [4] * 119 + [1]
+        assert [each.autograded for each in grades] == [4] * 119 + [1]
 
 
 def test_a_full_disk_keeps_every_result_before_it(office):

@@ -20,12 +20,12 @@ def override(office, target, points, reason="Regrade request.", key="ada"):
 
 def test_the_total_is_unknown_until_every_score_is_known_and_then_bears_the_penalty(office):
     office.run(attempt("ada", notebook(), DUE + DAY))
-    assert office.standing("ada").total is None
+    assert office.student_grade("ada").total is None
 
     override(office, "why", 6)
 
-    standing = office.standing("ada")
-    assert (standing.autograded, standing.total) == (4, 9)
+    grade = office.student_grade("ada")
+    assert (grade.autograded, grade.total) == (4, 9)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_an_override_is_checked(office, target, points, reason):
 
     with pytest.raises(InputError):
         override(office, target, points, reason)
-    assert office.standing("ada").overrides == {}
+    assert office.student_grade("ada").overrides == {}
 
 
 def test_an_override_survives_a_regrade_and_can_be_removed_with_both_logged(office):
@@ -54,11 +54,11 @@ def test_an_override_survives_a_regrade_and_can_be_removed_with_both_logged(offi
 
     office.run(attempt("ada", notebook(3)), executor=Reader(harsh=True))
 
-    standing = office.standing("ada")
-    assert (standing.autograded, standing.needs) == (2, ())
+    grade = office.student_grade("ada")
+    assert (grade.autograded, grade.needs) == (2, ())
     with office.open() as book:
         book.remove_override("ada", "double", "lead")
-        assert book.standing("ada").autograded == 0
+        assert book.student_grade("ada").autograded == 0
         assert [(entry.by, entry.text) for entry in book.log("ada")] == [
             ("ta", "Set double to 2: Regrade request."),
             ("lead", "Removed the override of double"),
@@ -73,9 +73,9 @@ def test_an_override_is_flagged_when_the_work_changes_until_it_is_set_again(offi
 
     office.run(attempt("ada", notebook(4)))
 
-    assert "work changed" in office.standing("ada").needs[0]
+    assert "work changed" in office.student_grade("ada").needs[0]
     override(office, "double", 2)
-    assert office.standing("ada").needs == ()
+    assert office.student_grade("ada").needs == ()
 
 
 def test_an_override_above_a_questions_new_worth_leaves_the_score_unknown(office):
@@ -83,32 +83,32 @@ def test_an_override_above_a_questions_new_worth_leaves_the_score_unknown(office
     override(office, "why", 6)
     office.course = replace(office.course, written=(replace(office.course.written[0], points=2),))
 
-    standing = office.standing("ada")
+    grade = office.student_grade("ada")
 
-    assert (standing.scores["why"], standing.total) == (None, None)
-    assert "no longer fits" in standing.needs[0]
+    assert (grade.scores["why"], grade.total) == (None, None)
+    assert "no longer fits" in grade.needs[0]
 
 
 def test_a_total_settles_a_file_that_cannot_be_graded(office):
     office.run(attempt("ada", b"", DUE + DAY))
-    assert office.standing("ada").needs
+    assert office.student_grade("ada").needs
 
     override(office, "total", 5)
 
-    standing = office.standing("ada")
-    assert (standing.total, standing.autograded, standing.needs) == (5, None, ())
+    grade = office.student_grade("ada")
+    assert (grade.total, grade.autograded, grade.needs) == (5, None, ())
 
 
 def test_a_late_flag_with_no_time_needs_a_person_until_they_set_the_penalty(office):
     office.run(attempt("ada", notebook(), late=True))
     override(office, "why", 6)
-    assert "Marked late" in office.standing("ada").needs[0]
+    assert "Marked late" in office.student_grade("ada").needs[0]
 
     override(office, "penalty", 30, "Three days late on Canvas.")
 
-    standing = office.standing("ada")
-    assert (standing.total, standing.needs) == (7, ())
-    assert "Three days late" in standing.lateness
+    grade = office.student_grade("ada")
+    assert (grade.total, grade.needs) == (7, ())
+    assert "Three days late" in grade.lateness
 
 
 def test_an_extension_takes_effect_at_once_for_the_whole_group(office):
@@ -116,9 +116,9 @@ def test_an_extension_takes_effect_at_once_for_the_whole_group(office):
 
     with office.open() as book:
         book.extend("ada", DUE + DAY, "Ill.", "ta")
-        assert [each.late_share * 100 for each in book.standings()] == [0, 0, 10]
+        assert [each.late_share * 100 for each in book.student_grades()] == [0, 0, 10]
         book.remove_extension("ada", "ta")
-        assert [each.late_share * 100 for each in book.standings()] == [10, 10, 10]
+        assert [each.late_share * 100 for each in book.student_grades()] == [10, 10, 10]
         with pytest.raises(InputError, match="later time"):
             book.extend("ada", DUE - DAY, "", "ta")
 
@@ -130,7 +130,7 @@ def test_a_group_with_one_row_gets_its_members_latest_extension(office):
     office.run(attempt(Student("88", "Team Red"), notebook(), DUE + 2 * DAY), roster=roster)
 
     assert office.scores() == {"88": 4}
-    assert office.standing("88").late_share == 0
+    assert office.student_grade("88").late_share == 0
 
 
 def test_extensions_in_the_settings_apply_by_any_name_and_strays_are_reported(office):
@@ -139,7 +139,7 @@ def test_extensions_in_the_settings_apply_by_any_name_and_strays_are_reported(of
     office.run(attempt(Student("1001", email="ada@example.edu"), notebook(), DUE + 3 * DAY))
 
     with office.open() as book:
-        assert book.standing("1001").late_share == 0
+        assert book.student_grade("1001").late_share == 0
         assert book.stray_extensions() == ["nobody"]
         book.extend("1001", DUE + 2 * DAY, "", "ta")
-        assert book.standing("1001").late_share == Fraction(1, 10)
+        assert book.student_grade("1001").late_share == Fraction(1, 10)

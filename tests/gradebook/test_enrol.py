@@ -26,8 +26,8 @@ def test_the_class_is_the_same_whenever_the_roster_is_given(office, order, roste
         office.run(attempt(key, notebook()), source=key, roster=roster)
 
     assert office.scores() == {"1003": None, "aquill": 4, "breed": 4}
-    assert office.standing("aquill").student.name == "Ada Quill"
-    missing = office.standing("1003")
+    assert office.student_grade("aquill").student.name == "Ada Quill"
+    missing = office.student_grade("1003")
     assert (missing.status, missing.total, missing.needs) == (Status.MISSING, None, ())
 
 
@@ -50,7 +50,7 @@ def test_two_names_in_one_download_are_never_merged(office):
     office.run(attempt("aquill", notebook(3)), source="late")
 
     assert office.scores() == {"aquill": 3, "Ada Quill": 1}
-    assert "could also be" in office.standing("Ada Quill").needs[0]
+    assert "could also be" in office.student_grade("Ada Quill").needs[0]
 
 
 def test_removing_one_of_two_such_files_settles_it(office):
@@ -74,7 +74,7 @@ def test_work_that_is_on_no_roster_is_graded_and_flagged_until_it_is_renamed(off
     (folder / "Untitled.ipynb").write_bytes(notebook())
     office.run_folder(folder, [ADA])
     assert office.scores() == {"1001": None, "Untitled": 4}
-    assert "Untitled.ipynb" in office.standing("Untitled").needs[0]
+    assert "Untitled.ipynb" in office.student_grade("Untitled").needs[0]
 
     with office.open() as book:
         (answer,) = Marks(book).of_student("Untitled")
@@ -84,7 +84,7 @@ def test_work_that_is_on_no_roster_is_graded_and_flagged_until_it_is_renamed(off
     office.run_folder(folder)
 
     assert office.scores() == {"aquill": 4}
-    assert office.standing("aquill").total == 9
+    assert office.student_grade("aquill").total == 9
 
 
 def test_decisions_made_before_a_student_hands_in_follow_them(office):
@@ -95,7 +95,7 @@ def test_decisions_made_before_a_student_hands_in_follow_them(office):
 
     office.run(attempt(CANVAS_ADA, notebook(), DUE + DAY), source="late")
 
-    assert office.standing("4711").total == 10
+    assert office.student_grade("4711").total == 10
     with office.open() as book:
         assert len(book.log("4711")) == 2
         assert list(book.students.everyone()) == ["1003", "4711", "breed"]

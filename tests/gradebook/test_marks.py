@@ -41,7 +41,7 @@ def mark(book, judgement, key="ann", by="ta"):
 
 
 def score(book, key="ann"):
-    return book.standing(key).scores["harm"]
+    return book.student_grade(key).scores["harm"]
 
 
 def with_rubric(book, *rubric):
@@ -52,7 +52,7 @@ def with_rubric(book, *rubric):
 def test_a_mark_keeps_its_items_comment_and_author(book):
     mark(book, WHO)
 
-    given = book.standing("ann").marks["harm"]
+    given = book.student_grade("ann").marks["harm"]
 
     assert (given.points, given.items, given.comment, given.by) == (1, RUBRIC[:1], "Say how.", "ta")
     assert score(book, "007") is None
@@ -75,7 +75,7 @@ def test_a_mark_survives_a_correction_to_the_prompt(book):
     cells[PROMPT] = HandoutCell(text(cells[PROMPT].cell.source.replace("Who is", "Who gets")))
 
     with open_book(book.folder, replace(COURSE, handout=tuple(cells))) as corrected:
-        corrected.store.settle("ann")
+        corrected.store.read_latest("ann")
         assert score(corrected) == 1
 
 
@@ -181,7 +181,7 @@ def test_marks_come_back_from_a_sheet_as_a_spreadsheet_saves_it(book):
 
     imported = sheet.bring_back(";")
 
-    given = book.standing("007").marks["harm"]
+    given = book.student_grade("007").marks["harm"]
     assert (given.points, given.comment) == (Fraction(7, 2), "Très bien;\nmerci")
     assert (imported.saved, imported.unmarked) == (1, 3)
 

@@ -75,8 +75,8 @@ def test_an_older_download_is_reported_and_can_still_be_chosen(office, grade, lm
 def test_the_date_in_moodles_zip_is_no_hand_in_time(office, grade):
     grade("late.zip", moodle(20, 4))
 
-    standing = office.standing(ADA)
-    assert (standing.receipt.time, standing.late_share) == (None, 0)
+    counted = office.student_grade(ADA)
+    assert (counted.receipt.time, counted.late_share) == (None, 0)
 
 
 @pytest.mark.parametrize(
@@ -92,9 +92,9 @@ def test_downloads_that_cannot_be_put_in_order_are_left_to_a_person(office, grad
     grade("first.zip", moodle(2, 4))
 
     assert grade(name, files) == (None, False)
-    standing = office.standing(ADA)
-    assert standing.status is Status.AMBIGUOUS
-    assert "nothing says which is the latest" in standing.needs[0]
+    counted = office.student_grade(ADA)
+    assert counted.status is Status.AMBIGUOUS
+    assert "nothing says which is the latest" in counted.needs[0]
 
     choose(office, 0)
     assert grade(name, files) == (4, False)

@@ -6,8 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.model.course import RubricItem
+from autograder.model.grade import Mark, Override, StudentGrade
 from autograder.model.result import CodeError, Detail, Note, Verdict
-from autograder.model.standing import Mark, Override, Standing
 from autograder.model.submission import Status, Student
 from autograder.publish.feedback import feedback_page
 from autograder.publish.text import check_lines, question_text
@@ -17,14 +17,14 @@ from tests.publish.classroom import COURSE, HIDDEN_DETAIL, result
 NOON = datetime(2031, 3, 4, 12, tzinfo=UTC)
 
 
-def standing(judged, **changes):
+def student_grade(judged, **changes):
     scores = {"double": judged.earned, "why": None}
-    plain = Standing(Student("ada"), Status.GRADED, scores, judged.earned, None, result=judged)
+    plain = StudentGrade(Student("ada"), Status.GRADED, scores, judged.earned, None, result=judged)
     return replace(plain, **changes)
 
 
-def read(standing):
-    page = BeautifulSoup(feedback_page(standing, COURSE), "html.parser")
+def read(grade):
+    page = BeautifulSoup(feedback_page(grade, COURSE), "html.parser")
     return " ".join(page.main.get_text(" ").split())
 
 
@@ -42,7 +42,7 @@ def test_page_and_text_tell_the_same_story():
         stood_in=("add",),
     )
 
-    for told in (read(standing(judged)), question_text(question_view(judged.questions[0]))):
+    for told in (read(student_grade(judged)), question_text(question_view(judged.questions[0]))):
         assert "Got 22 Expected 4" in " ".join(told.replace(":", "").split())
         for part in ("Two doubled is four.", "NameError: no y", "Cell 7, line 2", "return y"):
             assert part in told
@@ -52,7 +52,7 @@ def test_page_and_text_tell_the_same_story():
 
 
 def test_a_total_waits_for_the_written_marks():
-    page = read(standing(result()))
+    page = read(student_grade(result()))
 
     assert "Your code 4 / 4" in page
     assert "once we have marked 1 written answer." in page
@@ -62,7 +62,7 @@ def test_a_total_waits_for_the_written_marks():
 def test_marks_overrides_and_lateness_explain_the_total():
     item = RubricItem("reason", "Gives a reason", Fraction(4))
     page = read(
-        standing(
+        student_grade(
             result(hidden=False),
             scores={"double": Fraction(4), "why": Fraction(4)},
             total=Fraction(6),
@@ -83,7 +83,7 @@ def test_marks_overrides_and_lateness_explain_the_total():
 
 def test_a_total_set_by_staff_is_shown_even_with_no_work():
     override = Override(Fraction(9), "Oral exam instead.", "ta", NOON)
-    absent = Standing(
+    absent = StudentGrade(
         Student("ada"),
         Status.MISSING,
         {"double": None, "why": None},
@@ -100,7 +100,7 @@ def test_a_total_set_by_staff_is_shown_even_with_no_work():
 def test_work_without_a_score_gets_its_reason_and_no_number(status):
     scores = {"double": None, "why": None}
 
-    page = read(Standing(Student("ada"), status, scores, None, None, reason="The file is odd."))
+    page = read(StudentGrade(Student("ada"), status, scores, None, None, reason="The file is odd."))
 
     assert "The file is odd." in page
     assert not any(character.isdigit() for character in page)
@@ -125,7 +125,7 @@ def watched(value):
 
 
 def test_no_staff_field_is_even_read():
-    failed = standing(result(False, False, staff_signature="abc"), needs=("Look at this.",))
+    failed = student_grade(result(False, False, staff_signature="abc"), needs=("Look at this.",))
 
     assert feedback_page(Watched(failed), COURSE) == feedback_page(failed, COURSE)
     assert terminal(Watched(failed.result)) == terminal(failed.result)
@@ -136,7 +136,7 @@ def test_detail_on_a_hidden_case_is_dropped_wherever_it_came_from():
     public, hidden = judged.questions[0].cases
     question = replace(judged.questions[0], cases=(public, replace(hidden, detail=HIDDEN_DETAIL)))
 
-    assert "71717" not in read(standing(replace(judged, questions=(question,))))
+    assert "71717" not in read(student_grade(replace(judged, questions=(question,))))
     assert "71717" not in question_text(question_view(question))
 
 
@@ -148,7 +148,7 @@ def saying(text):
 
 def test_a_students_text_stays_text_on_the_page():
     text = '"></pre></title><img src=x onerror=alert(1)>{{ 7 * 7 }}'
-    theirs = standing(saying(text), student=Student(text, text), chosen=text, notes=(text,))
+    theirs = student_grade(saying(text), student=Student(text, text), chosen=text, notes=(text,))
 
     page = BeautifulSoup(feedback_page(theirs, COURSE), "html.parser")
 
@@ -166,7 +166,8 @@ def test_a_students_text_cannot_steer_a_terminal_or_forge_a_verdict():
 
 def test_a_huge_value_is_cut():
     assert (
-        len(feedback_page(standing(result(False, detail=Detail(got="x" * 10**6))), COURSE)) < 20_000
+        len(feedback_page(student_grade(result(False, detail=Detail(got="x" * 10**6))), COURSE))
+        < 20_000
     )
 
 

@@ -123,10 +123,10 @@ def test_an_interrupted_run_leaves_the_old_grades_whole(book, tmp_path, monkeypa
     before = published(tmp_path)
 
     def interrupted():
-        yield book.standing("a")
+        yield book.student_grade("a")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(book, "standings", interrupted)
+    monkeypatch.setattr(book, "student_grades", interrupted)
     with pytest.raises(KeyboardInterrupt):
         publish(book, COURSE, tmp_path)
 

@@ -11,10 +11,10 @@ from werkzeug.test import Client
 
 from autograder.config import load_config
 from autograder.model.submission import Student
-from autograder.web import desk as desk_module
 from autograder.web import queue
+from autograder.web import state as state_module
 from autograder.web.app import create_app
-from autograder.web.desk import Desk
+from autograder.web.state import ReviewState
 from autograder.workers.executors import Venue
 from tests.support import run_triage
 
@@ -50,15 +50,15 @@ class Marker:
 
 
 @pytest.fixture
-def desk(room):
-    desk = Desk(load_config(room.root), room.root / "results", Venue(jobs=1).executor)
-    yield desk
-    desk.publisher.close()
+def state(room):
+    state = ReviewState(load_config(room.root), room.root / "results", Venue(jobs=1).executor)
+    yield state
+    state.publisher.close()
 
 
 @pytest.fixture
-def app(desk):
-    return create_app(desk, "secret")
+def app(state):
+    return create_app(state, "secret")
 
 
 @pytest.fixture
@@ -66,12 +66,12 @@ def ta(app):
     return Marker(app, "First")
 
 
-def score(desk, key):
-    with desk.open() as book:
-        return book.standing(key).scores["outliers"]
+def score(state, key):
+    with state.open() as book:
+        return book.student_grade(key).scores["outliers"]
 
 
-def test_only_our_own_pages_can_read_or_mark(app, ta, desk):
+def test_only_our_own_pages_can_read_or_mark(app, ta, state):
     for path in ("/", "/wrong/", "/students", "/secre/students", "/s\u00e9cret/"):
         assert Client(app).get(path).status_code == 403
     assert Client(app).get("/secret/marker", headers={"Host": "other.test"}).status_code == 400
@@ -83,7 +83,7 @@ def test_only_our_own_pages_can_read_or_mark(app, ta, desk):
     ):
         assert ta.answer_of("ann").send("#mark", points="5", **forgery).response.status_code == 403
 
-    assert score(desk, "ann") is None
+    assert score(state, "ann") is None
 
 
 def test_names_are_hidden_until_they_are_asked_for(ta):
@@ -96,13 +96,13 @@ def test_names_are_hidden_until_they_are_asked_for(ta):
     assert ta.open(NEXT).page.select_one(".answer h2").text == "Answer of ann"
 
 
-def test_a_mark_that_is_refused_keeps_its_comment(ta, desk):
+def test_a_mark_that_is_refused_keeps_its_comment(ta, state):
     for points, said in (("40", "from 0 to 5"), ("five", "not a number"), ("", "Nothing is")):
         ta.answer_of("ann").send("#mark", points=points, comment="Keep me")
 
         assert said in ta.text
         assert ta.page.textarea.text == "Keep me"
-    assert score(desk, "ann") is None
+    assert score(state, "ann") is None
 
 
 def test_markers_are_handed_different_answers_until_a_claim_runs_out(app, ta, monkeypatch):
@@ -116,7 +116,7 @@ def test_markers_are_handed_different_answers_until_a_claim_runs_out(app, ta, mo
 
 
 @pytest.mark.slow
-def test_an_answer_that_changed_while_it_was_open_is_not_marked(ta, room, desk):
+def test_an_answer_that_changed_while_it_was_open_is_not_marked(ta, room, state):
     ta.answer_of("ann")
     room.hand_in("ann.ipynb", room.notebook("Something new."))
     room.grade()
@@ -124,42 +124,42 @@ def test_an_answer_that_changed_while_it_was_open_is_not_marked(ta, room, desk):
     ta.send("#mark", points="5")
 
     assert "answer changed while" in ta.text and "Something new." in ta.text
-    assert score(desk, "ann") is None
+    assert score(state, "ann") is None
 
 
-def test_one_confirmation_marks_the_untouched_that_still_are(ta, room, desk):
+def test_one_confirmation_marks_the_untouched_that_still_are(ta, room, state):
     ta.open("/secret/").follow("Confirm 2 untouched")
     room.hand_in("eve.ipynb", room.notebook("Late, but written."))
     room.grade()
 
     ta.send("form.card")
-    assert (score(desk, "dan"), score(desk, "eve")) == (0, None)
+    assert (score(state, "dan"), score(state, "eve")) == (0, None)
 
     ta.send("form[action$=undo]")
-    assert score(desk, "dan") is None
+    assert score(state, "dan") is None
 
 
-def test_one_notebook_from_two_students_is_marked_once(ta, desk):
+def test_one_notebook_from_two_students_is_marked_once(ta, state):
     ta.answer_of("dan").send("#mark", points="1")
 
-    assert (score(desk, "dan"), score(desk, "eve")) == (1, 1)
+    assert (score(state, "dan"), score(state, "eve")) == (1, 1)
 
 
-def test_rubric_points_follow_the_page_and_then_the_file(ta, room, desk, monkeypatch):
-    monkeypatch.setattr(desk_module, "RECHECK_SECONDS", 0)
+def test_rubric_points_follow_the_page_and_then_the_file(ta, room, state, monkeypatch):
+    monkeypatch.setattr(state_module, "RECHECK_SECONDS", 0)
     ta.answer_of("bob").send("#mark", item="extreme")
 
     ta.follow("Edit rubric").send("form.card", **{"points:extreme": "2,5"})
-    assert score(desk, "bob") == 2.5
+    assert score(state, "bob") == 2.5
 
     rubrics = room.root / "solutions" / "rubrics.yaml"
     rubrics.write_text(rubrics.read_text("utf-8").replace("points: 3", "points: 1"), "utf-8")
     ta.open("/secret/")
-    desk.publisher.close()
+    state.publisher.close()
     assert room.column("total")["bob"] == "11"
 
 
-def test_a_person_chooses_a_file_attaches_a_repair_and_overrides(ta, room, desk):
+def test_a_person_chooses_a_file_attaches_a_repair_and_overrides(ta, room, state):
     ta.open("/secret/needs").follow("gus").send("form:has([value$='second.ipynb'])")
     assert "My second thought." in ta.follow("Open the answer").text
 
@@ -173,22 +173,22 @@ def test_a_person_chooses_a_file_attaches_a_repair_and_overrides(ta, room, desk)
     ta.send("form:has(select)", target="mean", points="3")
 
     assert "No student does" in ta.open("/secret/needs").text
-    desk.publisher.close()
+    state.publisher.close()
     autograded = room.column("autograded")
     assert (autograded["gus"], autograded["fay"]) == ("10", "9")
 
 
 @pytest.mark.slow
-def test_a_file_that_cannot_be_written_is_reported_and_loses_no_mark(ta, room, desk):
+def test_a_file_that_cannot_be_written_is_reported_and_loses_no_mark(ta, room, state):
     blocked = room.root / "results" / "feedback" / "ann.html"
     blocked.unlink()
     blocked.mkdir()
     ta.answer_of("ann").send("#mark", points="4")
-    desk.publisher.close()
+    state.publisher.close()
     assert "out of date" in ta.open("/secret/").text
 
     blocked.rmdir()
-    desk.publisher.close()
+    state.publisher.close()
 
     assert room.column("total")["ann"] == "14"
 
@@ -206,8 +206,8 @@ def test_a_bad_address_gets_a_page_and_no_traceback(ta):
     assert ta.open("/secret/students?start=99&find=%25").response.status_code == 200
 
 
-def test_a_student_is_found_by_id_or_by_name_in_any_order_and_without_accents(ta, desk):
-    with desk.open() as book:
+def test_a_student_is_found_by_id_or_by_name_in_any_order_and_without_accents(ta, state):
+    with state.open() as book:
         book.students.save(Student("ann", "Núñez, Ana", ids=("S4711",)))
 
     for wanted in ("ana nunez", "Núñez, Ana", "s4711"):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.intake.attempt import Download, gather
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle
 from autograder.intake.names import is_checkpoint, is_notebook, is_script, is_zip
 
@@ -17,7 +17,7 @@ _LAYOUTS = {
 _INDEXES = ("index.html", gradescope.METADATA)
 
 
-def read_lms(entries: Sequence[Entry]) -> Download | None:
+def read_lms(entries: Sequence[FileEntry]) -> Download | None:
     """The download of the LMS that named most of the work here, if there is one."""
     entries = [entry for entry in entries if not is_checkpoint(entry.top)]
     work = {e.top for e in entries if is_notebook(e.path) or is_script(e.path) or is_zip(e.path)}

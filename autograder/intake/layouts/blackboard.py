@@ -6,7 +6,7 @@ from datetime import datetime
 from os.path import commonprefix
 
 from autograder.intake.attempt import Claim
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.model.submission import Receipt, Student
 
 _NAME = re.compile(
@@ -17,7 +17,7 @@ _TIME = re.compile(r"_\d{4}(?:-\d\d){5}")
 _WHO = re.compile(r"(?m)^[^:：\n]*[:：] ?(?P<name>[^\n]*) \((?P<user>[^()\n]+)\)")  # noqa: RUF001
 
 
-def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     tops = {entry.top: entry for entry in entries if _TIME.search(entry.top)}
     found = list(filter(None, map(_NAME.fullmatch, sorted(tops))))
     students = {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from autograder.intake.attempt import Claim
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.intake.matching import lms_id
 from autograder.model.submission import Receipt, Student
 
@@ -17,7 +17,7 @@ _CLOCK = re.compile(r"(?P<date>.+?),? (?P<hour>\d{1,2})[:_.]?(?P<minute>\d\d)\s*
 _DATES = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d")
 
 
-def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     receipts: dict[str, Receipt] = {}
     claimed = {}
     for found in filter(None, map(_NAME.fullmatch, sorted({entry.top for entry in entries}))):

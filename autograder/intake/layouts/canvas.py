@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from autograder.intake.attempt import Claim
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.intake.matching import lms_id
 from autograder.intake.names import is_notebook
 from autograder.model.submission import Receipt, Student
@@ -20,7 +20,7 @@ _PATTERNS = (
 _RENAMED_HELPER = re.compile(r"(?<=\w)-\d+(?=\.py$)")  # Canvas numbers a name that it has seen
 
 
-def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     by_user = defaultdict(list)
     for name in sorted({entry.top for entry in entries}):
         if found := _parse(name):

@@ -8,7 +8,7 @@ from functools import partial
 
 from autograder.errors import InputError
 from autograder.intake.attempt import Claim
-from autograder.intake.entries import READ_ERRORS, Entry
+from autograder.intake.entries import READ_ERRORS, FileEntry
 from autograder.model.submission import Receipt, Student
 
 METADATA = "submission_metadata.yml"
@@ -21,7 +21,7 @@ _FIELD = re.compile(rb"  ['\"]?:?(\w+)['\"]?:")
 _TIME = re.compile(rb"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)(?:\.\d+)? ?([+-]\d\d:?\d\d)?")
 
 
-def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     metadata = next((entry for entry in entries if entry.path == METADATA), None)
     if metadata is None or metadata.refusal:
         return {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from autograder.intake.attempt import Claim
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.intake.matching import lms_id
 from autograder.model.submission import Receipt, Student
 
@@ -16,7 +16,7 @@ _NAME = re.compile(
 )
 
 
-def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     names = sorted({entry.top for entry in entries if MARK in entry.top})
     found = list(filter(None, map(_NAME.fullmatch, names)))
     # Blind marking calls everyone "Participant", in the site's language.
@@ -38,7 +38,7 @@ def serial(origin: str) -> int:
     return int(re.sub(r"\D", "", found[1])) if found else 0
 
 
-def _dates(entries: Sequence[Entry], owners: dict[str, str]) -> dict[str, tuple[int, ...]]:
+def _dates(entries: Sequence[FileEntry], owners: dict[str, str]) -> dict[str, tuple[int, ...]]:
     """The date of each owner's newest file."""
     if any(entry.is_folder for entry in entries):
         return {}  # Moodle lists no folders, so this was zipped again and has another's dates

@@ -6,7 +6,7 @@ from typing import IO
 
 from autograder.intake.matching import lms_id
 from autograder.model.course import Course
-from autograder.model.standing import Standing
+from autograder.model.grade import StudentGrade
 from autograder.model.submission import Status, Student
 from autograder.publish.feedback import feedback_page
 from autograder.publish.pages import PageNames
@@ -14,24 +14,24 @@ from autograder.publish.pages import PageNames
 
 def write_feedback(
     file: IO[bytes],
-    standings: Iterable[Standing],
+    grades: Iterable[StudentGrade],
     course: Course,
     listed: Mapping[str, tuple[Student, ...]],
 ) -> tuple[int, int]:
     """How many pages were written, and how many of them the LMS cannot place by their name."""
     names, by_student, unplaced = set(), PageNames(), 0
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for standing in standings:
-            if standing.receipt is None or standing.status is Status.PENDING:
+        for grade in grades:
+            if grade.receipt is None or grade.status is Status.PENDING:
                 continue
-            key = standing.student.key
-            name = standing.receipt.feedback_name or _moodle_name(listed.get(key, ()))
+            key = grade.student.key
+            name = grade.receipt.feedback_name or _moodle_name(listed.get(key, ()))
             if name in names:
                 continue  # a group has one place for feedback
             unplaced += not name
             name = name or by_student.claim(key)
             names.add(name)
-            archive.writestr(name, feedback_page(standing, course))
+            archive.writestr(name, feedback_page(grade, course))
     return len(names), unplaced
 
 

@@ -17,7 +17,7 @@ _EXCUSED = ("ex", "excused", "exempt", "exempted", "na")
 
 
 @dataclass(frozen=True, slots=True)
-class Grade:
+class SheetGrade:
     student: Student
     points: Fraction | None  # on the sheet's scale
     why_not: str = ""
@@ -38,7 +38,7 @@ class Filled:
     listed: dict[str, tuple[Student, ...]]  # who on the sheet each of our students is
 
 
-def fill(sheet: Sheet, column: Column, grades: Sequence[Grade], *, replace: bool) -> Filled:
+def fill(sheet: Sheet, column: Column, grades: Sequence[SheetGrade], *, replace: bool) -> Filled:
     people = list(students_in(sheet.table))
     roster = list({student.key: student for _, student in people}.values())
     matching = match_roster((grade.student for grade in grades), roster)
@@ -66,7 +66,12 @@ def fill(sheet: Sheet, column: Column, grades: Sequence[Grade], *, replace: bool
 
 
 def _obstacle(
-    sheet: Sheet, column: Column, row: Row, student: Student, grade: Grade | None, replace: bool
+    sheet: Sheet,
+    column: Column,
+    row: Row,
+    student: Student,
+    grade: SheetGrade | None,
+    replace: bool,
 ) -> LeftOut | None:
     existing = row.get(column.index)
     if heading(existing) in _EXCUSED:

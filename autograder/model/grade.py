@@ -29,7 +29,7 @@ class Override:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StudentGrade:
     student: Student
     status: Status
     scores: dict[str, Fraction | None]  # every question, autograded then written; None is unknown

@@ -18,7 +18,7 @@ RECHECK_SECONDS = 1
 Judges = Callable[[Build, Sequence[Path]], Executor]  # given the paths that must stay private
 
 
-class Desk:
+class ReviewState:
     def __init__(self, config: Config, out: Path, judges: Judges) -> None:
         self.out, self._judges = out, judges
         self._lock = Lock()

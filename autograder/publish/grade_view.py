@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from autograder.gradebook.scoring import TOTAL
 from autograder.model.course import Course, WrittenQuestion
+from autograder.model.grade import StudentGrade
 from autograder.model.result import QuestionResult, Result
-from autograder.model.standing import Standing
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
 from autograder.publish.view import (
@@ -44,40 +44,40 @@ _UNREADABLE = (
 )
 
 
-def standing_view(standing: Standing, course: Course) -> Feedback:
+def grade_view(grade: StudentGrade, course: Course) -> Feedback:
     """Everything that counts for one student: code, marks, overrides and lateness."""
-    result = standing.result or Result()
+    result = grade.result or Result()
     judged = {question.name: question for question in result.questions}
     questions = (
-        *(_scored(q.name, q.points, judged.get(q.name), standing) for q in course.questions),
-        *(_marked(question, standing) for question in course.written),
+        *(_scored(q.name, q.points, judged.get(q.name), grade) for q in course.questions),
+        *(_marked(question, grade) for question in course.written),
     )
-    notes = note_views(standing.notes, result.notes)
+    notes = note_views(grade.notes, result.notes)
     known = tuple(question for question in questions if question.score.earned is not None)
-    shown = questions if standing.status is Status.GRADED else known
-    if standing.total is not None or standing.autograded is not None:
-        score, label = _leading_score(standing, course)
-        summary = sentences(standing.reason, *_about_total(standing))
+    shown = questions if grade.status is Status.GRADED else known
+    if grade.total is not None or grade.autograded is not None:
+        score, label = _leading_score(grade, course)
+        summary = sentences(grade.reason, *_about_total(grade))
         return Feedback(_headline(questions), summary, score, label, shown, notes)
-    headline, advice = _NO_SCORE.get(standing.status, _UNREADABLE)
-    summary = sentences(standing.reason, advice, standing.lateness)
+    headline, advice = _NO_SCORE.get(grade.status, _UNREADABLE)
+    summary = sentences(grade.reason, advice, grade.lateness)
     return Feedback(headline, summary, questions=shown, notes=notes)
 
 
 def _scored(
-    name: str, points: Fraction, judged: QuestionResult | None, standing: Standing
+    name: str, points: Fraction, judged: QuestionResult | None, grade: StudentGrade
 ) -> QuestionView:
-    score = Score(standing.scores.get(name), points)
+    score = Score(grade.scores.get(name), points)
     if judged is None:
-        return QuestionView(name, score, _override(name, standing))
+        return QuestionView(name, score, _override(name, grade))
     view = question_view(judged, score)
-    return QuestionView(name, score, _override(name, standing) + view.facts, view.cases)
+    return QuestionView(name, score, _override(name, grade) + view.facts, view.cases)
 
 
-def _marked(question: WrittenQuestion, standing: Standing) -> QuestionView:
-    score = Score(standing.scores.get(question.name), question.points)
-    facts = _override(question.name, standing)
-    if mark := standing.marks.get(question.name):
+def _marked(question: WrittenQuestion, grade: StudentGrade) -> QuestionView:
+    score = Score(grade.scores.get(question.name), question.points)
+    facts = _override(question.name, grade)
+    if mark := grade.marks.get(question.name):
         items = ((_signed(item.points), item.text) for item in mark.items)
         facts += labelled(*items, ("Comment", mark.comment))
     return QuestionView(question.name, score, facts)
@@ -87,18 +87,18 @@ def _signed(points: Fraction) -> str:
     return ("+" if points > 0 else "") + show_points(points)
 
 
-def _override(name: str, standing: Standing) -> tuple[Fact, ...]:
-    override = standing.overrides.get(name)
+def _override(name: str, grade: StudentGrade) -> tuple[Fact, ...]:
+    override = grade.overrides.get(name)
     if override is None:
         return ()
     text = f"The course staff set this score to {show_points(override.points)}: {override.reason}"
     return labelled(("Adjusted", text))
 
 
-def _leading_score(standing: Standing, course: Course) -> tuple[Score, str]:
-    if standing.total is not None:
-        return Score(standing.total, course.points), "Total"
-    return Score(standing.autograded, course.autograded_points), "Your code"
+def _leading_score(grade: StudentGrade, course: Course) -> tuple[Score, str]:
+    if grade.total is not None:
+        return Score(grade.total, course.points), "Total"
+    return Score(grade.autograded, course.autograded_points), "Your code"
 
 
 def _headline(questions: tuple[QuestionView, ...]) -> str:
@@ -112,18 +112,18 @@ def _headline(questions: tuple[QuestionView, ...]) -> str:
     return f"Full marks on {full} of the {len(known)} questions{so_far}"
 
 
-def _about_total(standing: Standing) -> Iterator[str]:
+def _about_total(grade: StudentGrade) -> Iterator[str]:
     """Whatever stands between the questions' scores and the total."""
-    if override := standing.overrides.get(TOTAL):
+    if override := grade.overrides.get(TOTAL):
         yield f"The course staff set your total: {override.reason}"
         return
-    scores = [score for score in standing.scores.values() if score is not None]
-    if unmarked := len(standing.scores) - len(scores):
+    scores = [score for score in grade.scores.values() if score is not None]
+    if unmarked := len(grade.scores) - len(scores):
         yield f"Your total will follow once we have marked {count(unmarked, 'written answer')}."
-    yield standing.lateness
-    if standing.late_share and standing.total is None:
+    yield grade.lateness
+    if grade.late_share and grade.total is None:
         yield "The scores on this page are before the late penalty."
-    elif standing.late_share and standing.total is not None:
+    elif grade.late_share and grade.total is not None:
         before = sum(scores, Fraction(0))
-        penalty = show_points(before - standing.total)
+        penalty = show_points(before - grade.total)
         yield f"You earned {show_points(before)} points, and the penalty takes off {penalty}."
