@@ -13,12 +13,13 @@ from pathlib import Path
 
 from autograder.errors import InputError, TriageError
 from autograder.gradebook import marks
+from autograder.gradebook.migrations import VERSION, migrate, version_of
 
 FILE_NAME = "gradebook.sqlite"
-VERSION = 1
 WAIT_SECONDS = 60
 
 # A BLOB column holds the value that it is named after, as JSON. Points are exact fractions.
+# A change here needs a step in migrations.py.
 SCHEMA = """
 CREATE TABLE assignment (name TEXT NOT NULL, roster BLOB NOT NULL);
 
@@ -59,7 +60,7 @@ CREATE TABLE results (
     work TEXT NOT NULL REFERENCES contents (digest),
     edition TEXT NOT NULL,
     failure TEXT NOT NULL,
-    doubts TEXT NOT NULL,               -- why a person should look at a score, one a line
+    doubts TEXT NOT NULL,               -- the result's `staff_doubts` as JSON; empty for none
     earned TEXT,
     result BLOB NOT NULL,
     PRIMARY KEY (work, edition)
@@ -71,6 +72,14 @@ CREATE TABLE overrides (
     override BLOB NOT NULL,
     basis TEXT NOT NULL,                -- the work that it was decided on
     PRIMARY KEY (student, target)
+);
+CREATE TABLE settlements (
+    student TEXT NOT NULL REFERENCES students (key),
+    cause TEXT NOT NULL,
+    basis TEXT NOT NULL,                -- the work that it was decided on
+    settlement BLOB NOT NULL,
+    lapsed INTEGER NOT NULL DEFAULT 0,  -- staff have been told that this award no longer applies
+    PRIMARY KEY (student, cause, basis)
 );
 CREATE TABLE extensions (
     student TEXT PRIMARY KEY REFERENCES students (key),
@@ -89,6 +98,7 @@ CREATE TABLE log (
     by TEXT NOT NULL,
     at TEXT NOT NULL
 );
+CREATE INDEX log_by_student ON log (student);
 """
 
 _BUSY = "Another program has held it for a minute. Close that program and try again."
@@ -167,14 +177,14 @@ def _prepare(db: sqlite3.Connection, path: Path, assignment: str) -> None:
         with transaction(db):
             if _is_blank(db):  # another run may have got the lock first
                 _create(db, assignment)
-    (version,) = db.execute("PRAGMA user_version").fetchone()
+    version = version_of(db)
     if version > VERSION:
         raise InputError(
             str(path),
             f"A newer Triage wrote this gradebook (format {version}; this one reads {VERSION}).",
             "Upgrade Triage.",
         )
-    if version != VERSION:
+    if version < 1 or not _has_table(db, "assignment"):
         raise InputError(str(path), "This is not a Triage gradebook.", _DAMAGED)
     (name,) = db.execute("SELECT name FROM assignment").fetchone()
     if name != assignment:
@@ -183,6 +193,12 @@ def _prepare(db: sqlite3.Connection, path: Path, assignment: str) -> None:
             f"This gradebook is for the assignment {name!r}, not {assignment!r}.",
             "Give each assignment its own results folder with --out.",
         )
+    if version < VERSION:
+        migrate(db, path)
+
+
+def _has_table(db: sqlite3.Connection, name: str) -> bool:
+    return db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone() is not None
 
 
 def _is_blank(db: sqlite3.Connection) -> bool:
