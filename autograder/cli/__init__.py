@@ -28,6 +28,7 @@ COMMANDS = (
     "grade",
     "review",
     "marks",
+    "settle",
     "override",
     "extend",
     "export",

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import course_option, out_option
+from autograder.cli.settle import print_open_causes
 from autograder.cli.terminal import progress_bar, resumable, say
 
 if TYPE_CHECKING:
@@ -81,6 +82,9 @@ def print_summary(summary: "Summary") -> None:
     if summary.has_deadline and intake.untimed:
         untimed = count(intake.untimed, "student")
         say(f"The download has no hand-in time for {untimed}, so no late penalty comes from it.")
+    if summary.causes:
+        say("")
+        print_open_causes(summary.causes, SHOWN)
     _list(
         "Needs a person",
         [f"{label(student)}: {' '.join(why)}" for student, why in summary.needs],
@@ -92,6 +96,11 @@ def print_summary(summary: "Summary") -> None:
     _list(
         "Autograded points that moved, before overrides",
         [f"{m.key}: {show_points(m.before)} -> {show_points(m.after)}" for m in summary.moves],
+        "see `triage override --log`",
+    )
+    _list(
+        "Awards that no longer apply, because the cause is gone or the work is new",
+        summary.lapsed_awards,
         "see `triage override --log`",
     )
     say("")

@@ -59,6 +59,7 @@ def command(
 
 
 def print_amended(amended: "Amended") -> None:
+    from autograder.gradebook.causes import cause_id
     from autograder.model.storage import show_points
     from autograder.publish.view import label
 
@@ -68,5 +69,9 @@ def print_amended(amended: "Amended") -> None:
     say(f"Now: autograded {autograded}, total {total}. {grade.lateness}".strip())
     for need in grade.needs:
         say(f"Still needs a person. {need}")
+    for doubt in grade.staff_doubts:
+        if doubt.is_open:
+            see = f"See `triage settle {cause_id(doubt.cause)}`."
+            say(f"Still in doubt: {', '.join(doubt.questions)}. {doubt.cause} {see}")
     if amended.pending:
         say(f"Not graded with the current tests: {amended.pending:,}. Run `triage grade` again.")

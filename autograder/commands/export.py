@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.commands.opening import open_gradebook
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
+from autograder.gradebook.causes import cause_id
 from autograder.gradebook.database import FILE_NAME
 from autograder.intake.roster import HEADINGS
 from autograder.intake.table import read_table
@@ -16,6 +17,7 @@ from autograder.model.grade import StudentGrade
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
 from autograder.publish import GRADES, REPORT
+from autograder.publish.doubts import one_line
 from autograder.publish.files import replacing
 from autograder.publish.lms.feedback import write_feedback
 from autograder.publish.lms.fill import LeftOut, SheetGrade, fill
@@ -116,6 +118,10 @@ def _sheet_grade(grade: StudentGrade, autograded: bool, factor: Fraction) -> She
         return SheetGrade(grade.student, None, f"{grade.reason} Run `triage grade`.")
     if grade.needs:
         return SheetGrade(grade.student, None, grade.needs[0])
+    for doubt in grade.staff_doubts:
+        if doubt.is_open:
+            reason = f"{one_line(doubt.cause)} See `triage settle {cause_id(doubt.cause)}`."
+            return SheetGrade(grade.student, None, reason)
     if points is not None:
         return SheetGrade(grade.student, points * factor)
     if grade.autograded is None:

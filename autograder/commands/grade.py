@@ -13,7 +13,9 @@ from autograder.config import CONFIG_FILE, load_config
 from autograder.errors import TriageError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.book import Move
+from autograder.gradebook.causes import Cause
 from autograder.gradebook.database import FREE_SPACE
+from autograder.gradebook.settlements import take_lapsed_awards
 from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
 from autograder.model.submission import Status, Student
@@ -28,14 +30,16 @@ class Summary:
     judged: int  # notebooks that this run judged; the others' results were stored
     statuses: Counter[Status]  # of the whole class, whichever download they came in
     needs: list[tuple[Student, tuple[str, ...]]]
+    causes: list[Cause]  # the open ones
     moves: list[Move]
+    lapsed_awards: list[str]  # the keys of students who have just lost an award
     stray_extensions: list[str]
     unmarked: int  # written answers
     has_deadline: bool
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.needs or self.intake.unmatched or self.stray_extensions)
+        return bool(self.needs or self.causes or self.intake.unmatched or self.stray_extensions)
 
 
 def grade(
@@ -92,8 +96,10 @@ def _summary(book: Gradebook, intake: batch.Intake, judged: int) -> Summary:
         judged=judged,
         statuses=book.statuses(),
         needs=book.needs(),
+        causes=[cause for cause in book.causes() if cause.open],
         stray_extensions=book.stray_extensions(),
         unmarked=book.unmarked(),
         has_deadline=book.policy.due is not None,
         moves=book.take_moves(),
+        lapsed_awards=take_lapsed_awards(book),
     )

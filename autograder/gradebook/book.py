@@ -14,12 +14,14 @@ from autograder.config import LatePolicy
 from autograder.errors import InputError
 from autograder.gradebook import database, marks
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.causes import Affected, Cause, group_by_cause
 from autograder.gradebook.policy import local, show_time, zone_of
 from autograder.gradebook.scoring import TOTAL, Facts, Rules, status_of
 from autograder.gradebook.store import Store
 from autograder.gradebook.students import Enrolment, Students
 from autograder.model.course import Course
-from autograder.model.grade import Override, StudentGrade
+from autograder.model.grade import Override, Settlement, StudentGrade
+from autograder.model.result import Doubt
 from autograder.model.storage import dump, load, show_points
 from autograder.model.submission import Status, Student, Submission
 
@@ -90,9 +92,29 @@ class Gradebook:
         return self._each(self._student_grade)
 
     def needs(self) -> list[tuple[Student, tuple[str, ...]]]:
-        """Who needs a person, and why. Much faster than going through the grades."""
+        """Who needs a person for something other than a doubt, and why. It loads no results."""
         everyone = self._each(lambda facts: (facts.student, tuple(self.rules.needs(facts))))
         return [(student, needs) for student, needs in everyone if needs]
+
+    def causes(self) -> list[Cause]:
+        """Every cause of doubt in the class, open or settled, with its students."""
+        with self.transaction(write=False):
+            keys = self.db.execute(
+                "SELECT s.key FROM students s JOIN attempts a ON a.id = s.attempt"
+                " JOIN results r ON r.work = a.work AND r.edition = ?"
+                " WHERE r.doubts != '' ORDER BY s.key",
+                (self.store.judge_edition,),
+            ).fetchall()
+            doubted = [self.facts(key) for (key,) in keys]
+        return group_by_cause(
+            Affected(facts.student, doubt)
+            for facts in doubted
+            for doubt in self.rules.doubts(facts)
+        )
+
+    def facts(self, key: str) -> Facts:
+        """What is stored about a student. Extensions in the course's settings are left out."""
+        return self._facts(key, {})
 
     def statuses(self) -> Counter[Status]:
         return Counter(self._each(lambda facts: status_of(facts)[0]))
@@ -154,7 +176,7 @@ class Gradebook:
             override = Override(points, reason, by, datetime.now(UTC))
             self.db.execute(
                 "INSERT OR REPLACE INTO overrides VALUES (?, ?, ?, ?)",
-                (key, target, dump(override), self._facts(key, {}).basis),
+                (key, target, dump(override), self.facts(key).basis),
             )
             self.note(key, f"Set {target} to {show_points(points)}: {reason}", by)
 
@@ -196,10 +218,11 @@ class Gradebook:
         self.db.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", (key, text, by, at))
 
     def log(self, key: str | None = None) -> list[LogEntry]:
-        query = "SELECT * FROM log WHERE student = coalesce(?, student) ORDER BY id"
+        whose, values = ("", ()) if key is None else ("WHERE student = ?", (key,))
+        rows = self.db.execute(f"SELECT * FROM log {whose} ORDER BY id", values)
         return [
             LogEntry(student, text, by, datetime.fromisoformat(at))
-            for _, student, text, by, at in self.db.execute(query, (key,))
+            for _, student, text, by, at in rows
         ]
 
     def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
@@ -245,11 +268,17 @@ class Gradebook:
             submission=load(submission, Submission) if submission else None,
             work=work,
             failure=failure,
-            doubts=doubts or "",
+            doubts=load(doubts, tuple[Doubt, ...]) if doubts else (),
+            settlements=self._settlements(key, work) if doubts else {},
             overrides={target: load(override, Override) for target, override, _ in overrides},
             decided_on={target: basis for target, _, basis in overrides},
             extension=self._extension(key, attempt, extensions),
         )
+
+    def _settlements(self, key: str, work: str) -> dict[str, Settlement]:
+        query = "SELECT cause, settlement FROM settlements WHERE student = ? AND basis = ?"
+        rows = self.db.execute(query, (key, work))
+        return {cause: load(settlement, Settlement) for cause, settlement in rows}
 
     def _extension(
         self, key: str, attempt: Attempt | None, configured: dict[str, datetime]

@@ -157,7 +157,7 @@ def _fold(book: Gradebook, old: str, new: str) -> None:
         return
     query = "SELECT until FROM extensions WHERE student IN (?, ?)"
     deadlines = [until for (until,) in book.db.execute(query, (old, new))]
-    for table in ("attempts", "aliases", "overrides", "extensions", "marks", "log"):
+    for table in ("attempts", "aliases", "overrides", "settlements", "extensions", "marks", "log"):
         book.db.execute(f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ?", (new, old))
     if deadlines:
         latest = max(deadlines, key=datetime.fromisoformat)

@@ -4,16 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
+from typing import TypeVar
 
 from autograder.config import LatePolicy
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.policy import Lateness, lateness, show_penalty
 from autograder.gradebook.students import Enrolment
 from autograder.model.course import Course
-from autograder.model.grade import Mark, Override, StudentGrade
-from autograder.model.result import Result
+from autograder.model.grade import Decision, Mark, Override, Settlement, StudentDoubt, StudentGrade
+from autograder.model.result import Doubt, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Status, Student, Submission
+
+T = TypeVar("T")
 
 # What can be overridden besides a question. The penalty is in percent.
 TOTAL = "total"
@@ -31,7 +34,8 @@ class Facts:
     submission: Submission | None
     work: str | None  # its digest
     failure: str | None  # None until the work is judged by today's tests; empty if that went well
-    doubts: str
+    doubts: tuple[Doubt, ...]
+    settlements: dict[str, Settlement]  # by cause; only those that were made on this work
     overrides: dict[str, Override]
     decided_on: dict[str, str]  # the `basis` of each override when it was made
     extension: datetime | None
@@ -65,7 +69,9 @@ class Rules:
         if status not in (Status.GRADED, Status.GRADER_FAILED):
             result = None
         overrides = self._in_force(facts)
-        scores = self._scores(facts, result, {} if facts.tied else marks)
+        doubts = self.doubts(facts)
+        awards = _awards(doubts, facts)
+        scores = self._scores(facts, result, {} if facts.tied else marks, awards)
         late = self._lateness(facts)
         total = _sum(scores.values())
         if TOTAL in overrides:
@@ -89,16 +95,43 @@ class Rules:
             marks=marks,
             overrides={name: value for name, value in overrides.items() if name != PENALTY},
             needs=tuple(self.needs(facts)),
+            staff_doubts=doubts,
+            provisional=_unique(q for doubt in doubts if doubt.is_open for q in doubt.questions),
+            awards=awards,
+        )
+
+    def doubts(self, facts: Facts) -> tuple[StudentDoubt, ...]:
+        """The student's doubts by cause, whether open or settled.
+
+        An override of a question answers the doubts about that question, and an override of the
+        total answers them all. A settled doubt stays listed, so that it can be undone.
+        """
+        if not facts.doubts or status_of(facts)[0] is not Status.GRADED:
+            return ()
+        overrides = self._in_force(facts)
+        by_cause: dict[str, list[Doubt]] = {}
+        for doubt in facts.doubts:
+            overridden = TOTAL in overrides or doubt.question in overrides
+            if doubt.cause in facts.settlements or not overridden:
+                by_cause.setdefault(doubt.cause, []).append(doubt)
+        return tuple(
+            StudentDoubt(
+                cause,
+                _unique(doubt.question for doubt in doubts),
+                _unique(doubt.where for doubt in doubts if doubt.where),
+                facts.basis,
+                facts.settlements.get(cause),
+            )
+            for cause, doubts in by_cause.items()
         )
 
     def needs(self, facts: Facts) -> Iterator[str]:
+        """Why a person must look at this student, apart from marking and doubts."""
         status, reason = status_of(facts)
         overrides = self._in_force(facts)
-        settled = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
-        if status not in (Status.GRADED, Status.MISSING) and not settled:
+        by_hand = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
+        if status not in (Status.GRADED, Status.MISSING) and not by_hand:
             yield f"{status.capitalize()}: {facts.failure or reason}"
-        if status is Status.GRADED and not overrides:
-            yield from facts.doubts.splitlines()
         if facts.enrolment.unlisted and facts.attempt and TOTAL not in overrides:
             yield f"Unmatched file {facts.attempt.receipt.origin}: {facts.enrolment.unlisted}"
         if self._lateness(facts).undecided:
@@ -123,11 +156,12 @@ class Rules:
         }
 
     def _scores(
-        self, facts: Facts, result: Result | None, marks: dict[str, Mark]
+        self, facts: Facts, result: Result | None, marks: dict[str, Mark], awards: Iterable[str]
     ) -> dict[str, Fraction | None]:
         earned: dict[str, Fraction | None] = {name: mark.points for name, mark in marks.items()}
         if result:
             earned |= {question.name: question.earned for question in result.questions}
+        earned |= {name: self.maxima[name] for name in awards}
         earned |= dict.fromkeys(facts.overrides)  # one that no longer fits leaves it unknown
         earned |= {name: override.points for name, override in self._in_force(facts).items()}
         return {name: earned.get(name) for name in self.maxima if name not in (TOTAL, PENALTY)}
@@ -153,6 +187,21 @@ def status_of(facts: Facts) -> tuple[Status, str]:
     if facts.failure:
         return Status.GRADER_FAILED, "The grader failed. This is not your fault."
     return Status.GRADED, ""
+
+
+def _awards(doubts: Iterable[StudentDoubt], facts: Facts) -> dict[str, str]:
+    """The reason for each question that gets full points. An override of the question wins."""
+    return {
+        question: doubt.settlement.reason
+        for doubt in doubts
+        if doubt.settlement and doubt.settlement.decision is Decision.AWARD
+        for question in doubt.questions
+        if question not in facts.overrides
+    }
+
+
+def _unique(values: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(values))
 
 
 def _sum(scores: Iterable[Fraction | None]) -> Fraction | None:

@@ -76,12 +76,9 @@ class Store:
         ).fetchone()
         if tuple(state) == (attempt.id, bool(rivals), self.reader_edition):
             return attempt
-        submission = self.submission(attempt)
-        work = self._keep(dump(submission.work)) if submission.work else None
-        self._db.execute(
-            "UPDATE attempts SET edition = ?, submission = ?, work = ? WHERE id = ?",
-            (self.reader_edition, dump(replace(submission, work=None)), work, attempt.id),
-        )
+        submission = self._read(key, attempt)
+        for earlier in self._decided_on_in_another_edition(key):
+            self._read(key, earlier)
         self._db.execute(
             "UPDATE students SET attempt = ?, tied = ? WHERE key = ?",
             (attempt.id, bool(rivals), key),
@@ -126,13 +123,46 @@ class Store:
     def record(self, work: str, result: Result) -> None:
         """Commit a result. A good one, which another run may have stored, is never replaced."""
         earned = None if result.earned is None else str(result.earned)
-        doubts = "\n".join(doubt.cause for doubt in result.staff_doubts)
+        doubts = dump(result.staff_doubts).decode() if result.staff_doubts else ""
         self._db.execute(
             "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (work, edition)"
             " DO UPDATE SET failure = ?3, doubts = ?4, earned = ?5, result = ?6"
             " WHERE failure != ''",
             (work, self.judge_edition, result.staff_failure, doubts, earned, dump(result)),
         )
+
+    def _read(self, key: str, attempt: Attempt) -> Submission:
+        """Find the work among an attempt's files, and store it under this edition.
+
+        A new edition may read the same file into a `Work` with another digest. The student changed
+        nothing, so the decisions that staff made on the old digest move to the new one.
+        """
+        query = "SELECT submission, work FROM attempts WHERE id = ?"
+        stored, old_work = self._db.execute(query, (attempt.id,)).fetchone()
+        submission = self.submission(attempt)
+        work = self._keep(dump(submission.work)) if submission.work else None
+        self._db.execute(
+            "UPDATE attempts SET edition = ?, submission = ?, work = ? WHERE id = ?",
+            (self.reader_edition, dump(replace(submission, work=None)), work, attempt.id),
+        )
+        moved = work and old_work and work != old_work
+        if moved and load(stored, Submission).chosen == submission.chosen:
+            for table in ("overrides", "settlements"):
+                self._db.execute(
+                    f"UPDATE OR REPLACE {table} SET basis = ? WHERE student = ? AND basis = ?",
+                    (work, key, old_work),
+                )
+        return submission
+
+    def _decided_on_in_another_edition(self, key: str) -> list[Attempt]:
+        """Earlier attempts that a decision rests on. The same work may be handed in again."""
+        rows = self._db.execute(
+            "SELECT id, attempt FROM attempts WHERE student = ?1 AND edition != ?2 AND work IN ("
+            " SELECT basis FROM overrides WHERE student = ?1"
+            " UNION SELECT basis FROM settlements WHERE student = ?1) ORDER BY id DESC",
+            (key, self.reader_edition),
+        )
+        return [replace(load(attempt, Attempt), id=number) for number, attempt in rows]
 
     def _save(self, key: str, attempt: Attempt) -> int | None:
         saved = self._db.execute(

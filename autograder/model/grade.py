@@ -1,11 +1,12 @@
-"""Where a student stands: stored facts with the policy applied. Every output is made from this."""
+"""A student's grade: stored facts with the policy applied. Every output is made from this."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from fractions import Fraction
 
 from autograder.model.course import RubricItem
-from autograder.model.result import Result
+from autograder.model.result import CodeError, Result
 from autograder.model.submission import Receipt, Status, Student
 
 
@@ -28,12 +29,47 @@ class Override:
     at: datetime
 
 
+class Decision(StrEnum):
+    KEEP = "keep"  # the scores stand
+    AWARD = "award"  # full points on the questions in doubt
+
+
+@dataclass(frozen=True, slots=True)
+class Settlement:
+    """What staff decided about one cause of doubt in one student's work."""
+
+    decision: Decision
+    reason: str  # shown to the student with an award
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class StudentDoubt:
+    """All of one student's doubts that have one cause. For staff only."""
+
+    cause: str
+    questions: tuple[str, ...]
+    places: tuple[CodeError, ...]
+    basis: str  # the digest of the work that the doubts are about
+    settlement: Settlement | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.settlement is None
+
+    @property
+    def version(self) -> str:
+        """Changes when the student hands in other work, or someone settles the doubt."""
+        return f"{self.basis[:16]}-{self.settlement.decision if self.settlement else 'open'}"
+
+
 @dataclass(frozen=True, slots=True)
 class StudentGrade:
     student: Student
     status: Status
     scores: dict[str, Fraction | None]  # every question, autograded then written; None is unknown
-    autograded: Fraction | None  # with overrides, before the late penalty
+    autograded: Fraction | None  # with overrides and awards, before the late penalty
     total: Fraction | None  # after the late penalty; None until every score is known
     late_share: Fraction = Fraction(0)  # the share of the points that lateness takes off
     lateness: str = ""  # a sentence for the student; empty when on time
@@ -44,4 +80,11 @@ class StudentGrade:
     result: Result | None = None
     marks: dict[str, Mark] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
-    needs: tuple[str, ...] = ()  # staff only: why a person must look, apart from marking
+    needs: tuple[str, ...] = ()  # staff only: why a person must look, besides marking and doubts
+    staff_doubts: tuple[StudentDoubt, ...] = ()  # open and settled
+    provisional: tuple[str, ...] = ()  # the questions with an open doubt
+    awards: dict[str, str] = field(default_factory=dict)  # the reason for each awarded question
+
+    @property
+    def needs_a_person(self) -> bool:
+        return bool(self.needs or self.provisional)

@@ -1,6 +1,7 @@
 """What a student is told once their work is in the gradebook: the whole grade, or why not."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from autograder.gradebook.scoring import TOTAL
@@ -10,15 +11,17 @@ from autograder.model.result import QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
 from autograder.publish.view import (
+    STAFF_WILL_LOOK,
     Fact,
     Feedback,
     QuestionView,
     Score,
     Tone,
     count,
+    doubted_view,
     labelled,
     note_views,
-    question_view,
+    ordinary_view,
     sentences,
 )
 
@@ -57,7 +60,7 @@ def grade_view(grade: StudentGrade, course: Course) -> Feedback:
     shown = questions if grade.status is Status.GRADED else known
     if grade.total is not None or grade.autograded is not None:
         score, label = _leading_score(grade, course)
-        summary = sentences(grade.reason, *_about_total(grade))
+        summary = sentences(grade.reason, _about_doubts(grade), *_about_total(grade))
         return Feedback(_headline(questions), summary, score, label, shown, notes)
     headline, advice = _NO_SCORE.get(grade.status, _UNREADABLE)
     summary = sentences(grade.reason, advice, grade.lateness)
@@ -67,11 +70,18 @@ def grade_view(grade: StudentGrade, course: Course) -> Feedback:
 def _scored(
     name: str, points: Fraction, judged: QuestionResult | None, grade: StudentGrade
 ) -> QuestionView:
-    score = Score(grade.scores.get(name), points)
+    score = Score(grade.scores.get(name), points, name in grade.provisional)
+    facts = _override(name, grade)
     if judged is None:
-        return QuestionView(name, score, _override(name, grade))
-    view = question_view(judged, score)
-    return QuestionView(name, score, _override(name, grade) + view.facts, view.cases)
+        return QuestionView(name, score, facts)
+    if name in grade.awards:
+        text = f"The course staff gave full points for this question: {grade.awards[name]}"
+        facts += labelled(("Adjusted", text))
+    if score.provisional:
+        facts += labelled(("Note", STAFF_WILL_LOOK))
+    may_be_ours = score.provisional or name in grade.awards
+    view = doubted_view(judged) if may_be_ours else ordinary_view(judged)
+    return replace(view, score=score, facts=facts + view.facts)
 
 
 def _marked(question: WrittenQuestion, grade: StudentGrade) -> QuestionView:
@@ -96,12 +106,15 @@ def _override(name: str, grade: StudentGrade) -> tuple[Fact, ...]:
 
 
 def _leading_score(grade: StudentGrade, course: Course) -> tuple[Score, str]:
+    provisional = bool(grade.provisional)
     if grade.total is not None:
-        return Score(grade.total, course.points), "Total"
-    return Score(grade.autograded, course.autograded_points), "Your code"
+        return Score(grade.total, course.points, provisional), "Total"
+    return Score(grade.autograded, course.autograded_points, provisional), "Your code"
 
 
 def _headline(questions: tuple[QuestionView, ...]) -> str:
+    if any(question.score.provisional for question in questions):
+        return "The course staff will look at your score"
     known = [question for question in questions if question.score.earned is not None]
     full = sum(question.score.tone is Tone.GOOD for question in known)
     so_far = "" if len(known) == len(questions) else " graded so far"
@@ -110,6 +123,16 @@ def _headline(questions: tuple[QuestionView, ...]) -> str:
     if full == len(known):
         return f"Full marks on every question{so_far}. Well done"
     return f"Full marks on {full} of the {len(known)} questions{so_far}"
+
+
+def _about_doubts(grade: StudentGrade) -> str:
+    if not grade.provisional:
+        return ""
+    names = ", ".join(grade.provisional)
+    return (
+        f"Points were lost on {names}, and the cause may be on our side."
+        " You do not need to do anything."
+    )
 
 
 def _about_total(grade: StudentGrade) -> Iterator[str]:

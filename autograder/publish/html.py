@@ -1,6 +1,7 @@
 """The templates, and the look that every page shares."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -8,11 +9,18 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from autograder.model.storage import show_points
+from autograder.publish import doubts
 from autograder.publish.view import count, detail_facts
 
 TEMPLATES = Path(__file__).with_name("templates")
 LOOK = TEMPLATES / "look.css"
 SIGNATURE = '<meta name="generator" content="Triage">'  # tells our pages from anyone else's
+DOUBT_FILTERS: dict[str, Callable[..., object]] = {
+    "one_line": doubts.one_line,
+    "questions_of": doubts.questions_of,
+    "decisions_of": doubts.decisions_of,
+    "places_of": doubts.places_of,
+}
 
 
 @cache
@@ -34,13 +42,14 @@ def _environment() -> Environment:
         points=show_points,
         count=count,
         detail_facts=detail_facts,
-        prose=_prose,
+        prose=code_marks,
         number="{:,}".format,
+        **DOUBT_FILTERS,
     )
     environment.globals.update(look=Markup(LOOK.read_text("utf-8")), signature=Markup(SIGNATURE))
     return environment
 
 
-def _prose(text: str) -> Markup:
+def code_marks(text: str) -> Markup:
     """Text in which `backticks` mark code, as staff write hints."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

@@ -7,6 +7,7 @@ from autograder.gradebook import Gradebook
 from autograder.model.course import Course
 from autograder.model.result import CaseResult
 from autograder.model.submission import Status
+from autograder.publish.doubts import DECIDED, OTHER_REMEDY
 from autograder.publish.html import template
 from autograder.publish.tally import Group, Tally
 
@@ -30,12 +31,16 @@ class Alike:
 
 
 def report_page(tally: Tally, book: Gradebook, course: Course) -> Iterator[str]:
-    groups = tally.alike()
+    groups, causes = tally.alike(), tally.causes()
     finished = tally.totals.known >= tally.autograded.known
     return template("report.html").generate(
         course=course,
         tally=tally,
         needs=[(status, tally.needs[status]) for status in _URGENCY if status in tally.needs],
+        open_causes=[cause for cause in causes if cause.open],
+        settled_causes=[cause for cause in causes if not cause.open],
+        other_remedy=OTHER_REMEDY,
+        decided_words=DECIDED,
         unmatched=book.unmatched(),
         scores=tally.totals if finished else tally.autograded,
         scores_label="Total" if finished else "Autograded",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import median
 
+from autograder.gradebook.causes import Affected, Cause, group_by_cause
 from autograder.model.course import Case, Course
 from autograder.model.grade import StudentGrade
 from autograder.model.result import CaseResult, Detail, QuestionResult, Verdict
@@ -94,6 +95,8 @@ class Tally:
         self.cases = {q.name: [CaseTally(case) for case in q.cases] for q in course.questions}
         self.unmarked: Counter[str] = Counter()
         self.needs: dict[Status, dict[tuple[str, ...], list[Person]]] = {}
+        self.in_doubt: dict[str, Person] = {}  # by key, for the students under each cause
+        self._affected: list[Affected] = []
         self.hints = {(q.name, m.name): m.hint for q in course.questions for m in q.mistakes}
         self._named: dict[tuple[str, str], list[Person]] = defaultdict(list)
         self._unnamed: dict[tuple[str, str], list[Person]] = defaultdict(list)
@@ -114,8 +117,16 @@ class Tally:
         if grade.needs or (not graded and grade.total is None):
             reasons = self.needs.setdefault(grade.status, {})
             reasons.setdefault(grade.needs, []).append(person)
+        for doubt in grade.staff_doubts:
+            self.in_doubt[person.key] = person
+            self._affected.append(Affected(grade.student, doubt))
         for question in grade.result.questions if grade.result else ():
-            self._add_question(question, person)
+            self._add_cases(question, person)
+            if question.name not in grade.provisional and question.name not in grade.awards:
+                self._add_mistake(question, person)
+
+    def causes(self) -> list[Cause]:
+        return group_by_cause(self._affected)
 
     def mistakes(self) -> list[Group]:
         return _largest_first(self._named, least=1)
@@ -123,9 +134,11 @@ class Tally:
     def alike(self) -> list[Group]:
         return _largest_first(self._unnamed, least=2)
 
-    def _add_question(self, question: QuestionResult, person: Person) -> None:
+    def _add_cases(self, question: QuestionResult, person: Person) -> None:
         for tally, case in zip(self.cases.get(question.name, ()), question.cases, strict=False):
             tally.add(case, person)
+
+    def _add_mistake(self, question: QuestionResult, person: Person) -> None:
         if question.mistake:
             self._named[question.name, question.mistake].append(person)
         elif question.staff_signature and _gave_outputs(question):

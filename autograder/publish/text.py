@@ -43,7 +43,8 @@ def notes_text(notes: Iterable[tuple[Fact, ...]]) -> str:
 def _question_lines(question: QuestionView, indent: str, *, points: bool) -> Iterator[Line]:
     yield from _fact_lines(question.facts, indent)
     for case in question.cases:
-        yield Line(indent + _case_text(case, points), Tone.GOOD if case.passed else Tone.BAD)
+        tone = Tone.GOOD if case.passed else Tone.UNKNOWN if question.in_doubt else Tone.BAD
+        yield Line(indent + _case_text(case, points), tone)
         yield from _fact_lines(case.facts, indent + " " * 6)
 
 

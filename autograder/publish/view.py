@@ -4,7 +4,7 @@ This is the boundary's last gate: it reads no `staff_` field, and no detail of a
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 
@@ -23,6 +23,15 @@ from autograder.model.submission import Student
 
 LONGEST_QUOTE = 2000
 
+STAFF_WILL_LOOK = (
+    "This score is provisional. The cause of the lost points may be on our side, and the course"
+    " staff will look at it."
+)
+TELL_THE_STAFF = (
+    "The checker's sandbox may be the cause of this, and not your code. If it works in Jupyter,"
+    " please tell the course staff."
+)
+
 # Control characters, and those that break a line or turn its direction.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -38,13 +47,14 @@ class Tone(StrEnum):
 class Score:
     earned: Fraction | None
     points: Fraction
+    provisional: bool = False  # staff have yet to look at a doubt about it
 
     def __str__(self) -> str:
         return f"{show_points(self.earned) or '?'} / {show_points(self.points)}"
 
     @property
     def tone(self) -> Tone:
-        if self.earned is None:
+        if self.earned is None or self.provisional:
             return Tone.UNKNOWN
         if self.earned >= self.points:
             return Tone.GOOD
@@ -74,6 +84,7 @@ class QuestionView:
     score: Score
     facts: tuple[Fact, ...]
     cases: tuple[CaseView, ...] = ()
+    in_doubt: bool = False  # its failed cases may be our fault, so they are not shown as mistakes
 
     @property
     def passed(self) -> bool:
@@ -92,12 +103,19 @@ class Feedback:
 
 def check_view(result: Result, course: Course, notes: tuple[str, ...] = ()) -> Feedback:
     """A student's own check, which has the public cases only."""
-    questions = tuple(question_view(question) for question in result.questions)
+    questions = tuple(
+        doubted_view(question, labelled(("Note", TELL_THE_STAFF)))
+        if question.in_doubt
+        else ordinary_view(question)
+        for question in result.questions
+    )
     cases = [case for question in questions for case in question.cases]
     passed = sum(case.passed for case in cases)
     headline = f"{passed} of {count(len(cases), 'public case')} passed"
     written = ", ".join(question.name for question in course.written)
-    failing = [question.name for question in questions if not question.passed]
+    failing = [
+        question.name for question in questions if not (question.passed or question.in_doubt)
+    ]
     summary = sentences(
         f"Start with {failing[0]}: later questions may depend on it." if failing[1:] else "",
         "This is not your grade: hidden cases remain, and they run only after you hand in.",
@@ -106,15 +124,31 @@ def check_view(result: Result, course: Course, notes: tuple[str, ...] = ()) -> F
     return Feedback(headline, summary, questions=questions, notes=note_views(notes, result.notes))
 
 
-def question_view(question: QuestionResult, score: Score | None = None) -> QuestionView:
-    """One question, with the judge's score unless another counts."""
-    score = score or Score(question.earned, question.points)
+def question_view(question: QuestionResult) -> QuestionView:
+    """One question as the judge left it, before staff have decided anything."""
+    if not question.in_doubt:
+        return ordinary_view(question)
+    view = doubted_view(question, labelled(("Note", STAFF_WILL_LOOK)))
+    return replace(view, score=replace(view.score, provisional=True))
+
+
+def ordinary_view(question: QuestionResult) -> QuestionView:
+    """A question with all of its hints and advice."""
+    score = Score(question.earned, question.points)
     return QuestionView(question.name, score, _explanation(question), _cases(question))
+
+
+def doubted_view(question: QuestionResult, opening: tuple[Fact, ...] = ()) -> QuestionView:
+    """A question whose loss may be our fault: what happened is shown, but no hint or advice."""
+    score = Score(question.earned, question.points)
+    cases = tuple(_doubted_case(case, question) for case in question.cases)
+    facts = opening + error_facts(question.error)
+    return QuestionView(question.name, score, facts, cases, in_doubt=True)
 
 
 def note_views(plain: tuple[str, ...], notes: tuple[Note, ...]) -> tuple[tuple[Fact, ...], ...]:
     return tuple(
-        labelled(("", note.text)) + _error_facts(note.error) for note in (*map(Note, plain), *notes)
+        labelled(("", note.text)) + error_facts(note.error) for note in (*map(Note, plain), *notes)
     )
 
 
@@ -125,8 +159,14 @@ def detail_facts(detail: Detail | None, known: CodeError | None = None) -> tuple
     values = labelled(
         ("Call", detail.call), ("Got", detail.got), ("Expected", detail.expected), code=True
     )
-    error = () if detail.error == known else _error_facts(detail.error)
+    error = () if detail.error == known else error_facts(detail.error)
     return labelled(("", detail.message)) + values + error
+
+
+def place_of(error: CodeError) -> str:
+    """Such as "Cell 7, line 2". Empty when neither is known."""
+    parts = (("cell", error.cell), ("line", error.line))
+    return ", ".join(f"{word} {number}" for word, number in parts if number).capitalize()
 
 
 def printable(text: str) -> str:
@@ -146,7 +186,8 @@ def label(student: Student) -> str:
 def _explanation(question: QuestionResult) -> tuple[Fact, ...]:
     notes = list(question.notes)
     if question.stood_in:
-        names = " and ".join(question.stood_in)
+        *others, last = question.stood_in
+        names = f"{', '.join(others)} and {last}" if others else last
         notes.append(
             f"We graded this with the reference {names} in place of yours, "
             "so that one error costs you only once."
@@ -154,7 +195,7 @@ def _explanation(question: QuestionResult) -> tuple[Fact, ...]:
     if question.all_or_nothing and not question.passed:
         notes.append("This question earns its points only when every case passes.")
     hint = labelled(("Hint", question.hint))
-    return _error_facts(question.error) + hint + labelled(*(("Note", note) for note in notes))
+    return error_facts(question.error) + hint + labelled(*(("Note", note) for note in notes))
 
 
 def _cases(question: QuestionResult) -> tuple[CaseView, ...]:
@@ -171,11 +212,18 @@ def _case(case: CaseResult, question: QuestionResult) -> CaseView:
     return CaseView(printable(case.title), case.hidden, case.passed, case.verdict, score, facts)
 
 
-def _error_facts(error: CodeError | None) -> tuple[Fact, ...]:
+def _doubted_case(case: CaseResult, question: QuestionResult) -> CaseView:
+    if case.passed:
+        return _case(case, question)
+    detail = case.detail and replace(case.detail, message="")
+    view = _case(replace(case, hint="", detail=detail), question)
+    return replace(view, verdict="did not pass here")
+
+
+def error_facts(error: CodeError | None) -> tuple[Fact, ...]:
     if error is None:
         return ()
-    parts = (("cell", error.cell), ("line", error.line))
-    place = ", ".join(f"{word} {number}" for word, number in parts if number).capitalize()
+    place = place_of(error)
     line = labelled((place or "Code", error.code.strip()), code=True) or labelled(("Where", place))
     return labelled(("Error", error.message), code=True) + line
 

@@ -33,9 +33,10 @@ from werkzeug.exceptions import Forbidden, HTTPException, SecurityError
 
 from autograder.errors import TriageError
 from autograder.model.storage import show_points
-from autograder.publish.html import LOOK, template
-from autograder.publish.view import count, detail_facts
-from autograder.web import comparing, marking, prose, students
+from autograder.publish.doubts import DECIDED, OTHER_REMEDY
+from autograder.publish.html import DOUBT_FILTERS, LOOK, code_marks, template
+from autograder.publish.view import count, detail_facts, error_facts
+from autograder.web import comparing, marking, needs, prose, students
 from autograder.web.context import book, name_of, page_range, review_state, typed_text
 from autograder.web.state import ReviewState
 
@@ -77,7 +78,7 @@ def create_app(shared: ReviewState, secret: str) -> Flask:
     app.add_url_rule("/marker", "marker", _marker, methods=["GET", "POST"])
     app.add_url_rule("/preference", "preference", _preference, methods=["POST"])
     app.add_url_rule("/published", "published", lambda: render_template("published.html"))
-    for room in (marking, students, comparing):
+    for room in (marking, needs, students, comparing):
         app.register_blueprint(room.pages)
     app.wsgi_app = _behind(secret, app.wsgi_app)  # type: ignore[method-assign, assignment]
     return app
@@ -157,9 +158,12 @@ def _set_up_templates(app: Flask) -> None:
     jinja.globals.update(
         review_state=review_state,
         name_of=name_of,
+        other_remedy=OTHER_REMEDY,
+        decided_words=DECIDED,
         page_range=page_range,
         parts=template("parts.html").module,
     )
+    jinja.filters.update(DOUBT_FILTERS, code_marks=code_marks, error_facts=error_facts)
     jinja.filters.update(
         points=show_points, count=count, detail_facts=detail_facts, prose=prose.render, when=_when
     )

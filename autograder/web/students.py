@@ -1,4 +1,4 @@
-"""The pages about people: who needs a person, one student's work, and staff's decisions on it."""
+"""The list of students, and the page with one student's work and staff's decisions on it."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from flask.typing import ResponseReturnValue
 from autograder.commands.batch import choose_work
 from autograder.errors import InputError
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.causes import cause_digest
 from autograder.gradebook.marks_entry import Marks
 from autograder.intake.names import is_notebook, is_script
 from autograder.intake.notebook import Unreadable
@@ -55,17 +56,6 @@ pages = Blueprint("students", __name__)
 class File:
     path: str
     readable: bool
-
-
-@pages.get("/needs")
-def needs() -> ResponseReturnValue:
-    people = book().needs()
-    return render_template(
-        "needs.html",
-        people=paged(people),
-        unmatched=book().unmatched(),
-        total=len(people),
-    )
 
 
 @pages.get("/students")
@@ -125,9 +115,8 @@ def choose() -> ResponseReturnValue:
     except InputError as error:
         return _student_page(key, explain(error)), 409
     finally:
-        review_state().publisher.request(
-            book()
-        )  # the choice stands even if the grader could not start
+        # The choice stands even if the grader could not start.
+        review_state().publisher.request(book())
     flash("Regraded.")
     return redirect(url_for(".student", key=key), 303)
 
@@ -200,6 +189,7 @@ def _student_page(key: str, problem: str = "") -> str:
         "student.html",
         grade=grade,
         view=grade_view(grade, book().course),
+        doubted=[(cause_digest(doubt.cause), doubt) for doubt in grade.staff_doubts],
         results={question.name: question for question in results},
         written={each.question: each for each in Marks(book()).of_student(key)},
         attempts=[(attempt, _files(attempt)) for attempt in reversed(book().store.attempts(key))],

@@ -16,7 +16,7 @@ from autograder.gradebook import Gradebook
 from autograder.intake.download import Attempt, Download, open_download
 from autograder.intake.entries import FileEntry
 from autograder.model.course import Course
-from autograder.model.result import Result
+from autograder.model.result import CodeError, Doubt, Result
 from autograder.model.submission import Receipt, Student
 from tests.publish.classroom import COURSE, result
 
@@ -36,6 +36,20 @@ def notebook(points=4, remark=""):
     return json.dumps({"nbformat": 4, "cells": cells}).encode()
 
 
+def doubtful(*causes, remark=""):
+    """A notebook that earns 1 point, with a doubt about `double` for each cause."""
+    return notebook(1, "".join(f"doubt: {cause};" for cause in causes) + remark)
+
+
+def in_doubt(judged, *causes):
+    where = CodeError("ImportError: no", 1, 2, "import absent")
+    return replace(
+        judged,
+        questions=tuple(replace(question, in_doubt=True) for question in judged.questions),
+        staff_doubts=tuple(Doubt("double", cause, where) for cause in causes),
+    )
+
+
 def attempt(who, data, time=None, *, late=False, origin=None):
     """`who` is a key, a Student or a list of them; `data` is a notebook or files by name."""
     group = who if isinstance(who, list) else [who]
@@ -51,6 +65,7 @@ class Reader:
 
     failing: bool = False
     harsh: bool = False
+    mended: bool = False  # staff have fixed whatever caused the doubts
     starts: int = 0
     tasks: list = field(default_factory=list)
 
@@ -65,6 +80,8 @@ class Reader:
             self.tasks.append(task)
             points = int(re.search(r"earns (\d)", task.work.cells[0].source)[1])
             judged = result(public=points in (1, 4), hidden=points >= 3 and not self.harsh)
+            if causes := re.findall(r"doubt: ([^;]+);", task.work.cells[0].source):
+                judged = judged if self.mended else in_doubt(judged, *causes)
             yield key, Result(staff_failure="A worker died.") if self.failing else judged
 
 
