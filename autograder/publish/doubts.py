@@ -22,12 +22,11 @@ def one_line(text: str) -> str:
 
 
 def questions_of(affected: Sequence[Affected]) -> str:
-    """The questions in doubt, each with its number of students unless that is all of them."""
+    """The questions in doubt, each with its number of students unless everyone has them all."""
     counts = Counter(name for each in affected for name in each.doubt.questions)
-    return ", ".join(
-        name if number == len(affected) else f"{name} ({number:,})"
-        for name, number in counts.most_common()
-    )
+    if set(counts.values()) == {len(affected)}:
+        return ", ".join(counts)
+    return ", ".join(f"{name} ({number:,})" for name, number in counts.most_common())
 
 
 def decisions_of(affected: Iterable[Affected]) -> str:

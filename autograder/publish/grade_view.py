@@ -75,7 +75,7 @@ def _scored(
     if judged is None:
         return QuestionView(name, score, facts)
     if name in grade.awards:
-        text = f"The course staff gave full points for this question: {grade.awards[name]}"
+        text = f"The course staff gave full points for this question. {grade.awards[name]}"
         facts += labelled(("Adjusted", text))
     if score.provisional:
         facts += labelled(("Note", STAFF_WILL_LOOK))

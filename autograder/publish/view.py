@@ -189,7 +189,7 @@ def _explanation(question: QuestionResult) -> tuple[Fact, ...]:
         *others, last = question.stood_in
         names = f"{', '.join(others)} and {last}" if others else last
         notes.append(
-            f"We graded this with the reference {names} in place of yours, "
+            f"We graded this with the reference solution's {names} in place of yours, "
             "so that one error costs you only once."
         )
     if question.all_or_nothing and not question.passed:

@@ -42,9 +42,16 @@ def settle() -> ResponseReturnValue:
         return _listing(explain(error)), 409
     review_state().publisher.request(book())
     flash(done)
-    back = request.referrer or ""
-    ours = back.startswith(request.root_url) and back != request.base_url
-    return redirect(back if ours else url_for(".listing"), 303)
+    return redirect(_page_of_the_form(), 303)
+
+
+def _page_of_the_form() -> str:
+    page, start = request.args.get("page", ""), request.args.get("start")
+    if page.startswith("students."):
+        return url_for("students.student", key=request.form["key"])
+    if page == "needs.cause":
+        return url_for(".cause", id=request.form["cause"], start=start)
+    return url_for(".listing", start=start)
 
 
 def _act(action: str, wanted: str, key: str | None) -> str:

@@ -110,4 +110,4 @@ def test_the_report_moves_a_settled_cause_out_of_the_way(book):
 def test_the_reference_is_named_for_variables_and_functions_alike():
     (question,) = result(False, stood_in=("rate", "weights", "step")).questions
 
-    assert "reference rate, weights and step in place of" in question_text(question_view(question))
+    assert "solution's rate, weights and step in place of" in question_text(question_view(question))

@@ -47,7 +47,7 @@ def test_page_and_text_tell_the_same_story():
         for part in ("Two doubled is four.", "NameError: no y", "Cell 7, line 2", "return y"):
             assert part in told
         assert "You joined two strings." in told
-        assert "reference add in place of yours" in told
+        assert "reference solution's add in place of yours" in told
         assert "0 / 3" in told
 
 

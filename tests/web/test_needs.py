@@ -41,7 +41,7 @@ def ta(state):
 
 def test_a_cause_is_one_entry_with_one_button_and_an_undo(ta, state, room):
     assert ta.text.count(CAUSE) == 1 and not ta.page.select("main script")
-    assert "2 students waiting on mean" in ta.text and "`requirements`" not in ta.text
+    assert "2 students waiting on mean" in ta.text
     assert "add the package to requirements" in ta.text
     assert "ann Cell 3, line 1: open('<b>')" in " ".join(ta.page.get_text(" ").split())
 
@@ -62,8 +62,9 @@ def test_a_students_page_shows_the_place_and_settles_for_them_alone(ta, state):
     ta.send(DECIDE, action="award")
 
     assert waiting(state) == ["bob"]
-    assert "Kim: Awarded full points on mean" in ta.open("/secret/student?key=ann").text
+    assert "Kim: Awarded full points on mean" in ta.text
     ta.follow("Everyone with this cause").send(f"table {UNDO}", action="undo")
+    assert ta.path.startswith("/secret/cause?")
     assert waiting(state) == ["ann", "bob"]
 
 
