@@ -48,7 +48,7 @@ out_option = click.option(
 
 
 def _worded(error: Exception) -> str:
-    """The system's refusal in the form of ours: a place, a problem and a remedy."""
+    """Word an operating system error as ours are worded: a place, a problem and a remedy."""
     if isinstance(error, OSError) and error.filename:
         remedy = "Check the path, its permissions and the disk."
         return f"{error.filename2 or error.filename}: {error.strerror}. {remedy}"

@@ -110,7 +110,7 @@ def print_summary(summary: "Summary") -> None:
 
 
 def _list(heading: str, lines: list[str], rest: str = "") -> None:
-    """With `rest`, which says where they all are, only the first few."""
+    """Print a list. With `rest`, print only its first lines, and then `rest` as where to look."""
     if not lines:
         return
     click.secho(f"\n{heading} ({len(lines):,})", bold=True)

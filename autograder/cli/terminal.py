@@ -15,13 +15,13 @@ INTERRUPTED = 130
 
 
 def say(text: str) -> None:
-    """A file name or a student's text must not be able to drive the terminal."""
+    """Print a line without control characters, so a student's text cannot drive the terminal."""
     click.echo("".join(letter if letter.isprintable() else " " for letter in text))
 
 
 @contextmanager
 def resumable() -> Iterator[None]:
-    """Ctrl-C and `kill` both unwind, so that the sandboxes are cleared away."""
+    """Turn Ctrl-C and `kill` into an exception, so that the sandboxes are cleaned up."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

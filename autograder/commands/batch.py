@@ -38,7 +38,7 @@ class Intake:
 
 
 def quietly(step: str, done: int, total: int) -> None:
-    """The `Progress` that shows nothing."""
+    """A `Progress` that shows nothing."""
 
 
 def take_in(
@@ -48,7 +48,7 @@ def take_in(
     roster: Sequence[Student] | None = None,
     progress: Progress = quietly,
 ) -> Intake:
-    """Store the download that lies at `source`. With no `roster`, the last one given holds."""
+    """Store the download found at `source`. With no `roster`, the last one given is used."""
     senders = [student for attempt in download.attempts for student in attempt.receipt.students]
     keys = enrol(book, senders, source, roster)
     book.set_unmatched(source, download.unmatched)
@@ -81,9 +81,9 @@ def grade(
     progress: Progress = quietly,
     graded: Callable[[list[str]], None] = lambda keys: None,
 ) -> int:
-    """Judge all the work that has no current result, and say how much that was.
+    """Judge all the work that has no current result, and return how many notebooks that was.
 
-    `graded` is told whose each result is, once it is stored.
+    `graded` is called with the students' keys as each result is stored.
     """
     _in_commits(book, book.store.unread(), book.store.read_latest, progress)
     return _judge(book, executor, book.store.ungraded(), progress, graded)
@@ -119,7 +119,11 @@ def choose_work(
 def _in_commits(
     book: Gradebook, keys: list[str], step: Callable[[str], object], progress: Progress
 ) -> None:
-    """Several students to a commit, which waits for the disk; but the lock is soon let go."""
+    """Run `step` for each key, in transactions of about a second.
+
+    A commit waits for the disk, so one for each student would be slow. One for the whole class
+    would lock out other writers.
+    """
     done = 0
     while done < len(keys):
         if done:

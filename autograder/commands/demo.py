@@ -21,7 +21,7 @@ SUBMISSIONS = "submissions"
 
 @dataclass(frozen=True, slots=True)
 class Demo:
-    """Its paths begin with the folder as the user gave it."""
+    """What the demo made. Each path begins with the folder as the user typed it."""
 
     summary: Summary
     grades: Path
@@ -64,6 +64,6 @@ def _refuse_strangers(folder: Path, students: list[Simulated]) -> None:
 
 
 def _interest(student: Simulated) -> tuple[bool, bool]:
-    """A syntax error beside a named mistake shows the most of what feedback can say."""
+    """Rank students for the sample page: a syntax error and a named mistake show the most."""
     kinds = set(student.faults.values())
     return bool(kinds - set(FAULTS)) and "syntax error" in kinds, len(student.faults) == 2

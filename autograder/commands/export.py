@@ -61,7 +61,8 @@ def export(book: Gradebook, request: Request) -> Exported:
     factor = _factor(column, book.course, request)
     grades, late = [], 0
     for grade in book.student_grades():
-        # A roster's row with nothing in it must not compete with a hand-in for a row of the sheet.
+        # A student with no hand-in is skipped, so that their entry cannot take the sheet's row from
+        # a hand-in that matches the same person.
         if grade.status is not Status.MISSING or grade.overrides:
             grades.append(_sheet_grade(grade, request.autograded, factor))
             late += bool(grade.late_share)

@@ -17,7 +17,7 @@ def init_example(folder: Path, name: str) -> None:
     with TemporaryDirectory() as scratch:
         copy_example(name, Path(scratch))
         files = read_files(Path(scratch))
-    # The example's own seed is as public as its source.
+    # The example's seed is published with Triage, so each new course gets its own.
     files[CONFIG_FILE] = re.sub(rb"(?m)^seed: *\d+", b"seed: %d" % new_seed(), files[CONFIG_FILE])
     create(folder, files)
 

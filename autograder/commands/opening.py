@@ -1,4 +1,4 @@
-"""The gradebook of a course, for the jobs that come after grading."""
+"""Open a course's gradebook, for the commands that come after grading."""
 
 from pathlib import Path
 

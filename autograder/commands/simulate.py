@@ -126,7 +126,7 @@ class _Author:
         """The fault's name and its code."""
         options = {"blank": ("blank", self._stub(question.name))}
         mistakes = [e for e in self._entries(question) if e.hint]
-        if set(faults.values()) - set(FAULTS):  # two wrong signs could cancel
+        if set(faults.values()) - set(FAULTS):  # a second mistake could cancel the first
             mistakes = [e for e in mistakes if not self._uses_other_answers(e)]
         if mistakes:
             # As in a real class, a few mistakes are common and most are rare.

@@ -9,7 +9,7 @@ from autograder.intake.order import is_later, serial, untimed_lms
 from autograder.model.storage import dump
 from autograder.model.submission import Receipt, Submission
 
-SUPERSEDED = 0  # the turn of an attempt that arrived after a newer one
+SUPERSEDED = 0  # the turn given to an attempt that arrives after a newer one
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +36,8 @@ def digest_of(data: bytes) -> str:
 def latest(attempts: Sequence[Attempt], zone: tzinfo | None) -> list[Attempt]:
     """The attempt that counts, or several when nothing says which of them came last.
 
-    Times decide between attempts that have them. Otherwise, and for a choice by staff, the one
-    with the last turn counts: `on_arrival` gives those out.
+    Attempts that have hand-in times are ordered by them. Attempts without times, and those that
+    staff chose, are ordered by their `turn`, which `on_arrival` assigns.
     """
 
     def moment(attempt: Attempt) -> datetime | None:
@@ -54,9 +54,9 @@ def latest(attempts: Sequence[Attempt], zone: tzinfo | None) -> list[Attempt]:
 def on_arrival(
     arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int, zone: tzinfo | None
 ) -> list[Attempt]:
-    """What to store for a student's attempts in one download: new ones, and news of known ones.
+    """The attempts to store for one student in one download: new ones, and updated known ones.
 
-    A known attempt keeps its turn, so that grading an old download again displaces nothing.
+    A known attempt keeps its turn, so grading an old download again does not displace newer work.
     """
     found = [next((k for k in reversed(known) if _is_same(k, a)), None) for a in arrivals]
     gone = [attempt for attempt in known if attempt not in found and not attempt.by]
@@ -81,9 +81,11 @@ def on_arrival(
 
 
 def _turn_of(new: Attempt, known: Sequence[Attempt], turn: int, zone: tzinfo | None) -> int:
-    """A download may be older than the work that counts. In doubt they tie, and a person chooses.
+    """The turn for an attempt that has not been seen before.
 
-    A loose file is different: staff picked it out, so it is meant to count.
+    A download may be older than the work that counts. When their order is unknown, the two get the
+    same turn, and a person chooses. A loose file always gets the new turn, because staff picked it
+    out to be graded.
     """
     if known and not new.by and untimed_lms(new.receipt):
         for other in latest(known, zone):
@@ -93,7 +95,7 @@ def _turn_of(new: Attempt, known: Sequence[Attempt], turn: int, zone: tzinfo | N
 
 
 def _loses_nothing(new: Attempt, other: Attempt) -> bool:
-    """Whether the other has no file that the new one lacks, or is this hand-in before a repair."""
+    """Whether `new` can safely replace `other`: it has all of its files, or is a repair of it."""
     in_place = (other.source, other.receipt.origin) == (new.source, new.receipt.origin)
     return {*other.files.values()} <= {*new.files.values()} or (
         in_place and bool(serial(new.receipt))
@@ -103,15 +105,15 @@ def _loses_nothing(new: Attempt, other: Attempt) -> bool:
 def _overtakes(
     arrived: Attempt, old: Attempt, known: Sequence[Attempt], zone: tzinfo | None
 ) -> bool:
-    """Whether known work proves newer than what counts, as when a student goes back to it."""
+    """Whether a known attempt is now the newest, as when a student hands in old work again."""
     if latest(known, zone)[-1].by and not is_later(arrived.receipt, old.receipt):
-        return False  # staff chose with this in view
+        return False  # staff already knew of this attempt when they chose
     rivals = [each for each in latest([k for k in known if not k.by], zone) if each is not old]
     return bool(rivals) and all(is_later(arrived.receipt, each.receipt) for each in rivals)
 
 
 def _detail(receipt: Receipt) -> tuple[bool, int, bool]:
-    """A loose copy of a file, or an older download, says less about it."""
+    """How much a receipt tells us. One from a loose file or an older download tells less."""
     return bool(receipt.time), serial(receipt), bool(receipt.feedback_name)
 
 
@@ -125,7 +127,7 @@ def _is_same(known: Attempt, arrived: Attempt) -> bool:
 
 
 def _replaces(arrived: Attempt, other: Attempt) -> bool:
-    """Whether it lies where the other lay, or is a sound copy of what could not be opened."""
+    """Whether `arrived` is from the same download as `other`, or mends that unreadable file."""
     if other.refusal and other.receipt.origin == arrived.receipt.origin:
         return True
     return other.source == arrived.source

@@ -1,4 +1,4 @@
-"""The gradebook as the other rooms use it: grades out, staff's decisions in."""
+"""The gradebook's interface: it gives out students' grades and records staff's decisions."""
 
 import sqlite3
 from collections import Counter
@@ -49,7 +49,7 @@ class Move:
 
 
 class Gradebook:
-    """Use it in a `with` block, and open one for each thread."""
+    """One connection to a gradebook. Use it in a `with` block, and open one for each thread."""
 
     def __init__(
         self, db: sqlite3.Connection, folder: Path, course: Course, policy: LatePolicy
@@ -88,7 +88,7 @@ class Gradebook:
             return self._student_grade(self._facts(key, self._configured_extensions()))
 
     def student_grades(self) -> Iterator[StudentGrade]:
-        """Everyone, in order of key."""
+        """Every student's grade, in order of key."""
         return self._each(self._student_grade)
 
     def needs(self) -> list[tuple[Student, tuple[str, ...]]]:
@@ -131,7 +131,7 @@ class Gradebook:
         return sum(question not in given[key] for key, question in rows)
 
     def take_moves(self) -> list[Move]:
-        """Log and return the scores from the tests that differ from the last ones reported."""
+        """Log and return each score from the tests that has changed since it was last reported."""
         moves = []
         with self.transaction():
             rows = self.db.execute(
@@ -297,4 +297,4 @@ class Gradebook:
     def _configured_extensions(self) -> dict[str, datetime]:
         deadlines = sorted(self.policy.extensions.items(), key=lambda item: item[1].timestamp())
         found = [(self.students.called(name), time) for name, time in deadlines]
-        return {keys[0]: time for keys, time in found if len(keys) == 1}  # the latest is left
+        return {keys[0]: time for keys, time in found if len(keys) == 1}  # the latest time wins

@@ -139,7 +139,7 @@ def connect(folder: Path, assignment: str, *, create: bool) -> sqlite3.Connectio
 
 @contextmanager
 def transaction(db: sqlite3.Connection, *, write: bool = True) -> Iterator[None]:
-    """All or nothing. Inside another transaction it is simply part of that one."""
+    """Commit all of the block or none of it. A nested call joins the outer transaction."""
     if db.in_transaction:
         yield
         return
@@ -150,7 +150,7 @@ def transaction(db: sqlite3.Connection, *, write: bool = True) -> Iterator[None]
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turn trouble with the disk or the file into a sentence. Our own bugs stay what they are."""
+    """Give disk and file errors a message with a remedy. Our own bugs pass through."""
     try:
         yield
     except sqlite3.Error as error:

@@ -1,7 +1,7 @@
-"""One row a student, whatever order the downloads and the roster come in.
+"""Give each student one row, in whatever order the downloads and the roster arrive.
 
-A row takes its key from the first download that has the student, and from the roster until then.
-The roster is stored, and everyone is matched against it afresh on each run.
+A row takes its key from the first download that has the student's work. Until there is one, it
+takes the roster's key. The roster is stored, and everyone is matched against it on each run.
 """
 
 from collections import defaultdict
@@ -44,7 +44,7 @@ def enrol(
 
 
 def follow_renames(book: Gradebook, source: str, present: set[str]) -> None:
-    """Drop the row of a file that was on no roster and has since been given a student's name."""
+    """When staff rename an unmatched file after a student, merge its row into that student's."""
     with book.transaction():
         rows = book.students.everyone()
         for key, row in rows.items():
@@ -74,9 +74,10 @@ def _twins(
     source: str,
     present: set[str],
 ) -> dict[str, str]:
-    """Second names, each with its first: a late file `aquill.ipynb` from Canvas's user 4711.
+    """Map each duplicate key to the student's main key, where the roster shows them to be one.
 
-    Two names in one download may be two people, and so may two that an LMS tells apart.
+    For example, a late file `aquill.ipynb` may come from Canvas's user 4711. Keys are not merged
+    when they occur in the same download, or when an LMS tells them apart: those may be two people.
     """
     if not roster:
         return {}
@@ -137,7 +138,7 @@ def _save(
 
 
 def _heirs(waiting: dict[str, Student], new: list[Row]) -> dict[str, Row]:
-    """Where each row that came from a roster alone belongs now. A new roster may use other keys."""
+    """The new row for each student who is only on the roster, whose key may have changed."""
     homes = {entry.key: row for row in new for entry in row[1].entries}
     heirs = {key: homes[entry.key] for key, entry in waiting.items() if entry.key in homes}
     lost = {entry.key: key for key, entry in waiting.items() if key not in heirs}
@@ -147,7 +148,7 @@ def _heirs(waiting: dict[str, Student], new: list[Row]) -> dict[str, Row]:
 
 
 def _has_history(book: Gradebook, key: str) -> bool:
-    """Every decision by staff is logged, so a row with no entry there holds nothing to lose."""
+    """Whether staff decided anything about this student. Every such decision is in the log."""
     return book.db.execute("SELECT 1 FROM log WHERE student = ?", (key,)).fetchone() is not None
 
 

@@ -126,7 +126,7 @@ def marks_of(db: sqlite3.Connection, student_key: str, course: Course) -> dict[s
 
 
 def with_changes(db: sqlite3.Connection, question: WrittenQuestion) -> WrittenQuestion:
-    """The question with the points that markers gave its items since the course last did."""
+    """The question with the rubric points that markers have changed on the rubric page."""
     rows = db.execute(
         "SELECT key, course_points, points FROM rubric_changes WHERE question = ?", (question.name,)
     )

@@ -80,7 +80,7 @@ class Marks:
         return list(self._select("question = ? ORDER BY student", name))
 
     def sharing(self, written: Written) -> list[Written]:
-        """It, and the answers that are marked with it: those in the same notebook, as a group's."""
+        """This answer and those that are marked with it: the ones in identical notebooks."""
         query = """id IN (SELECT id FROM answers WHERE question = ? AND notebook = ?)"""
         same = self._select(query, written.question, written.notebook)
         return [other for other in same if other.judgement == written.judgement]
@@ -95,7 +95,7 @@ class Marks:
         return _saved(*row[0]) if row else None
 
     def comments(self, name: str, most: int, keyed: int) -> list[str]:
-        """The commonest. Those with a key are in order of first use, so that their keys last."""
+        """The commonest comments. The first `keyed` keep a fixed order, for their shortcut keys."""
         rows = self._db.execute(
             """SELECT min(id), comment FROM marks
             WHERE question = ? AND comment != '' AND NOT undone
@@ -136,7 +136,7 @@ class Marks:
         return action
 
     def undo(self, action: int) -> None:
-        """Bring back the marks that it replaced. A later mark by someone else still counts."""
+        """Restore the marks that this action replaced. Someone else's later mark still counts."""
         self._db.execute("UPDATE marks SET undone = 1 WHERE action = ?", (action,))
 
     def set_points(self, name: str, points: Mapping[str, Fraction], by: str) -> None:
@@ -158,7 +158,10 @@ class Marks:
         self.questions[name] = with_changes(self._db, given)
 
     def forget_lapsed_changes(self) -> None:
-        """Else they would come back if the course returned to its earlier points."""
+        """Delete rubric changes that an edit to the course has replaced.
+
+        Otherwise they would apply again if the course returned to its earlier points.
+        """
         given = {
             (question.name, item.key, str(item.points))
             for question in self._book.course.written

@@ -157,7 +157,7 @@ class _Reader:
             raise InputError("", problem, "Check that the sheet is for these results.")
         if not version.startswith(f"{written.digest}-"):
             raise InputError("", "The answer has changed since the sheet was written.", _NEW_SHEET)
-        # A spreadsheet may mangle an id, so a name counts against the code only if it is another's.
+        # A spreadsheet may mangle an id, so the row is refused only if it names another student.
         students = self._students.called(cells["student"]) or [written.student]
         question = cells["question"]
         if written.student not in students or question in self.marks.questions.keys() - {

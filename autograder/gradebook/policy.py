@@ -46,7 +46,7 @@ def days_late(time: datetime, deadline: datetime, grace: timedelta) -> int:
     """
     moment = time.astimezone(UTC) - grace
     days = max(0, (moment - deadline) // DAY - 1)
-    while moment > (deadline + days * DAY if days else deadline):  # adding forgets `fold`
+    while moment > (deadline + days * DAY if days else deadline):  # adding 0 days resets `fold`
         days += 1
     return days
 
@@ -56,7 +56,7 @@ def zone_of(policy: LatePolicy) -> tzinfo | None:
 
 
 def local(time: datetime, policy: LatePolicy) -> datetime:
-    """On the course's clock, which is also what a time with no zone is read on."""
+    """The time in the course's zone. A time with no zone is taken to be in that zone."""
     zone = zone_of(policy)
     return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 

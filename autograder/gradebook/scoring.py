@@ -25,7 +25,7 @@ PENALTY = "penalty"
 
 @dataclass(frozen=True, slots=True)
 class Facts:
-    """All that is stored about a student but the result and the marks, which are slow to load."""
+    """What is stored about a student, except the result and the marks, which are slow to load."""
 
     student: Student
     enrolment: Enrolment
@@ -42,7 +42,7 @@ class Facts:
 
     @property
     def basis(self) -> str:
-        """Changes when the student's work does."""
+        """A digest of the student's work, stored with a decision to show what it was made on."""
         return self.work or (self.attempt.digest if self.attempt else "")
 
 
@@ -162,7 +162,7 @@ class Rules:
         if result:
             earned |= {question.name: question.earned for question in result.questions}
         earned |= {name: self.maxima[name] for name in awards}
-        earned |= dict.fromkeys(facts.overrides)  # one that no longer fits leaves it unknown
+        earned |= dict.fromkeys(facts.overrides)  # an override that no longer fits gives None
         earned |= {name: override.points for name, override in self._in_force(facts).items()}
         return {name: earned.get(name) for name in self.maxima if name not in (TOTAL, PENALTY)}
 

@@ -1,4 +1,4 @@
-"""Everything that was handed in, and what the judge made of it."""
+"""The stored uploads, attempts and results."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -21,8 +21,9 @@ class Store:
         self._db = db
         self._course = course
         self._zone = zone
-        # A result is current under one edition of the tests and the grader. Which file is the
-        # work, and where its written answers are, also depends on the handout.
+        # An edition names a version of the course and the grader. A result is current only under
+        # the judge edition that made it. The reader edition also covers the handout, which decides
+        # which file is the work and where its written answers are.
         self.judge_edition = f"{__version__}:{course.fingerprint}"
         written = [(q.name, q.first_cell, q.end_cell) for q in course.written]
         self.reader_edition = digest_of(dump((self.judge_edition, course.handout, written)))
@@ -67,7 +68,7 @@ class Store:
         return counting.id in arrived or bool(counting.by)
 
     def read_latest(self, key: str) -> Attempt:
-        """Decide which attempt counts, and read it unless that is done for this edition."""
+        """Decide which attempt counts, and read its files unless this edition already has."""
         *rivals, attempt = latest(self.attempts(key), self._zone)
         state = self._db.execute(
             "SELECT s.attempt, s.tied, a.edition FROM students s"
@@ -95,7 +96,7 @@ class Store:
         return [key for (key,) in rows]
 
     def ungraded(self, key: str | None = None) -> dict[str, list[str]]:
-        """Whose each work is, of those that count and have no current result but a failure."""
+        """The students' keys for each piece of work that counts and still needs to be judged."""
         rows = self._db.execute(
             "SELECT a.work, s.key FROM students s JOIN attempts a ON a.id = s.attempt"
             " WHERE a.work NOT NULL AND NOT s.tied AND s.key = coalesce(?, s.key)",
@@ -121,7 +122,7 @@ class Store:
         return load(row[0], Result) if row else None
 
     def record(self, work: str, result: Result) -> None:
-        """Commit a result. A good one, which another run may have stored, is never replaced."""
+        """Store a result. It replaces a grader failure, but never a result from another run."""
         earned = None if result.earned is None else str(result.earned)
         doubts = dump(result.staff_doubts).decode() if result.staff_doubts else ""
         self._db.execute(

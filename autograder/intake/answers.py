@@ -21,7 +21,7 @@ from autograder.model.submission import Cell, CellKind
 DECORATION = " \t#*_\"'"  # what emphasis, or an export to a script, puts around a line
 SHORTEST_LANDMARK = 8  # characters; anyone may write `else:`
 EDGE = 32  # an edited line of a prompt is still known by this many characters at either end
-FEWEST_STRAY_WORDS = 5  # fewer, away from any prompt, are a name or a label
+FEWEST_STRAY_WORDS = 5  # away from any prompt, fewer words are only a name or a label
 
 _SEPARATOR = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<!-- (BEGIN|END) QUESTION -->")
 _COMMENT = re.compile(r"^\s*#+ ?")
@@ -164,7 +164,7 @@ class _Handout:
         return self.edges.get(key[:EDGE], self.edges.get(key[-EDGE:]))
 
     def stray_prose(self, lines: Iterable[_Line]) -> Iterator[_Line]:
-        """Added text and comments, but for comments on the autograded code."""
+        """The text and comments that the student added, except comments on the autograded code."""
         in_exercise = False
         for line in lines:
             if line.landmark is not None:
@@ -249,7 +249,7 @@ def _without_prompt(part: _Part, line: _Line) -> _Line:
 
 def _markdown(lines: Iterable[_Line]) -> str:
     blocks = (_block(list(own)) for _, own in groupby(lines, key=lambda line: line.cell))
-    return "\n\n".join(dict.fromkeys(block for block in blocks if block))  # a copied cell, once
+    return "\n\n".join(dict.fromkeys(block for block in blocks if block))  # drops duplicate cells
 
 
 def _block(lines: Sequence[_Line]) -> str:

@@ -13,7 +13,7 @@ class Attempt:
     entries: tuple[FileEntry, ...]  # under the names that the student gave them
 
     def read(self) -> tuple[Upload, ...]:
-        """Only while the download is open. Raises Unreadable."""
+        """Read the files, which works only while the download is open. Raises Unreadable."""
         return read_uploads(self.entries)
 
 
@@ -26,7 +26,7 @@ class Download:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """Whose a file or folder at the top of a download is."""
+    """Says which hand-in a file or folder at the top of a download belongs to."""
 
     receipt: Receipt
     name: str | None  # what the student called it; empty for the LMS's folder, None for its receipt

@@ -125,7 +125,7 @@ def _decide(ours: list[_Candidate], problems: dict[str, Unreadable], course: Cou
     saved = [each for each in ours if not is_checkpoint(each.path)]
     best = _best(saved or ours, efforts)
     answered = efforts[best[0].path] is Effort.ANSWERED
-    # A script that cannot be the work is a helper, and says nothing against a notebook.
+    # A script that cannot be the work is a helper, so its problems do not block a notebook.
     doubts = {
         path: problem
         for path, problem in problems.items()

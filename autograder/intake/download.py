@@ -31,7 +31,7 @@ _ONE_STUDENTS = ("__zip_filename__", PUBLIC_MANIFEST)  # in otter's export; in t
 
 @contextmanager
 def open_download(path: Path, ignore: Collection[Path] = ()) -> Iterator[Download]:
-    """`ignore` names what may lie among the submissions but is none, such as the roster."""
+    """Open a download. `ignore` lists paths in it that are not submissions, such as the roster."""
     with ExitStack() as stack:
         if path.is_dir():
             download = _folder(path, ignore, stack)
@@ -118,7 +118,7 @@ def _is_one_hand_in(entries: list[FileEntry]) -> bool:
 
 
 def _lms_within(entries: list[FileEntry]) -> Download | None:
-    """An LMS's download may lie in a folder, and that in another."""
+    """Find an LMS's download, even when it is wrapped in one or more folders."""
     return next(filter(None, (read_lms(_inside(w, entries)) for w in _wrappers(entries))), None)
 
 

@@ -49,7 +49,7 @@ class FileEntry:
     size: int = 0
     open: Callable[[], IO[bytes]] = io.BytesIO
     refusal: str = ""  # why the hand-in that holds it is not opened
-    dated: tuple[int, ...] = ()  # in a zip, from the year to the second; copying changes a file's
+    dated: tuple[int, ...] = ()  # year to second; only in a zip, as copying changes dates
 
     @property
     def is_folder(self) -> bool:
@@ -165,7 +165,7 @@ def read_uploads(entries: Iterable[FileEntry]) -> tuple[Upload, ...]:
 
 @dataclass(slots=True)
 class _Budget:
-    """Sizes are charged before anything is expanded."""
+    """Counts a hand-in's files and bytes against the limits before anything is expanded."""
 
     size: int = 0
     files: int = 0

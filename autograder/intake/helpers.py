@@ -57,7 +57,7 @@ def helper_files(
 
 
 def _is_own_module(place: PurePosixPath, course: Course) -> bool:
-    """`mine/util.py` is not the handout's `util.py`."""
+    """Whether the student wrote this module: `mine/util.py` is not the handout's `util.py`."""
     return place.suffix == ".py" and place.name in course.files and len(place.parts) == 2
 
 

@@ -1,4 +1,4 @@
-"""Who in a download is who on a class list. A match that could be someone else is no match."""
+"""Match a download's students to the roster. An ambiguous match is treated as no match."""
 
 import re
 import unicodedata
@@ -77,7 +77,7 @@ def _numbers_are_listed(students: Collection[Student], roster: Sequence[Student]
 def _claims(
     students: Sequence[Student], roster: Sequence[Student], labels: Labels, numbers_listed: bool
 ) -> Iterator[tuple[Student, list[Student], int]]:
-    """Each student's possible entries, and how many students could be the first of them."""
+    """For each student: the roster entries they could be, and how many students fit the first."""
     if not students:
         return
     index = defaultdict(list)
@@ -113,12 +113,12 @@ def _may_be(student: Student, entry: Student, *, weak: bool) -> bool:
 
 
 def _is_word(label: str) -> bool:
-    """A name or half of an address, which two people can share, and not a number or an address."""
+    """Whether the label is a name or the start of an email address, which two people can share."""
     return not (label.isdigit() or "@" in label)
 
 
 def _same_number_same_person(student: Student, entry: Student, numbers_listed: bool) -> bool:
-    """An LMS's internal number can be another person's student number."""
+    """Check the names too, since an LMS's internal number can be another's student number."""
     return not _lms_ids(student) or _names_agree(student, entry, unknown=numbers_listed)
 
 
@@ -138,14 +138,14 @@ def _exact_ids(student: Student) -> list[str]:
 
 
 def _loose_ids(student: Student) -> list[str]:
-    """Spreadsheets drop leading zeros, and a file is often named after half an address."""
+    """Looser forms of a student's ids: without leading zeros, and the address before its @."""
     ids = [label.casefold() for label in _exact_ids(student)]
     ids += [label.partition("@")[0] for label in ids]
     return [label.lstrip("0") if label.isdigit() else label for label in ids]
 
 
 def _names(student: Student) -> list[str]:
-    """`Ada Quill`, `Quill, Ada` and Canvas's `quillada` have a spelling in common."""
+    """Spellings under which `Ada Quill`, `Quill, Ada` and Canvas's `quillada` all match."""
     words = _words(student.name or student.key)[:8]
     return ["".join(words[turn:] + words[:turn]) for turn in range(len(words))]
 
@@ -169,5 +169,5 @@ def _merged(student: Student, entries: tuple[Student, ...]) -> Student:
 
 
 def _apart(entry: Student, students: dict[str, Student]) -> Student:
-    """An absent student must not share a row with someone else's hand-in."""
+    """The entry under a key that no hand-in has, so an absent student gets a row of their own."""
     return replace(entry, key=f"{entry.key} (roster)") if entry.key in students else entry

@@ -45,5 +45,5 @@ def is_document(path: str) -> bool:
 
 
 def stem(name: str) -> str:
-    """`ada.quill` of `ada.quill.ipynb.txt`."""
+    """The name without its extensions: `ada.quill.ipynb.txt` gives `ada.quill`."""
     return _EXTENSIONS.sub("", name) or name

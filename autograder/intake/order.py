@@ -1,7 +1,7 @@
 """Which of a student's hand-ins came later, where the LMS gives no times.
 
-The evidence is part of a receipt's `origin`, so every stored receipt has all that its download
-gave. It orders hand-ins and nothing more: it is no hand-in time, and no penalty comes from it.
+Canvas's attachment id and Moodle's zip date are kept in the receipt's `origin`. They are used only
+to order hand-ins. They are not hand-in times, so no late penalty comes from them.
 """
 
 from autograder.intake.layouts import canvas, moodle
@@ -25,5 +25,5 @@ def serial(receipt: Receipt) -> int:
 
 
 def is_later(one: Receipt, other: Receipt) -> bool:
-    """False both ways when it is not known."""
+    """Whether `one` is known to be later than `other`. False when their order is unknown."""
     return untimed_lms(one) == untimed_lms(other) and serial(one) > serial(other) > 0

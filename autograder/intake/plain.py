@@ -31,7 +31,7 @@ def read_plain(entries: Sequence[FileEntry]) -> Download:
         if reason:
             unmatched.append((name, reason))
             continue
-        # Files with one stem may be two people's, so each keeps a row: the later by its full name.
+        # Files with the same stem may be two people's, so the second is keyed by its full name.
         key = name if key in keys else key
         while key in keys:
             key += "+"

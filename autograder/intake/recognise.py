@@ -9,7 +9,7 @@ from functools import lru_cache
 from autograder.model.course import Course, HandoutCell, Role
 from autograder.model.submission import Cell, CellKind
 
-_SHARE_OF_HANDOUT = 0.3  # of its telling lines: more than two assignments share by chance
+_SHARE_OF_HANDOUT = 0.3  # of its distinctive lines; more than chance would give
 _TELLING_LENGTH = 16
 _BOILERPLATE = re.compile(r"import |from \S+ import |<!--|grader\.|.*(?i:your (answer|code) here)")
 _FUNCTION = re.compile(r"\n[ \t]*def[ \t]+(\w+)")
@@ -33,7 +33,7 @@ class Handout:
     answers: frozenset[str]
     names: frozenset[str]  # what the student is asked to define
     questions: frozenset[str]
-    telling: tuple[frozenset[str], ...]  # lines of code, and of text: an export may keep only one
+    telling: tuple[frozenset[str], ...]  # its distinctive lines of code, then those of text
 
     def recognises(self, cells: Sequence[Cell]) -> bool:
         code = _code(cells)
@@ -45,7 +45,7 @@ class Handout:
             if ours and (2 * ours >= len(self.names) or others <= 3 * ours):
                 return True
         if self.cells <= {"", *map(_squeezed, cells)}:
-            return True  # even if the handout has no telling line
+            return True  # even if the handout has no distinctive line
         lines = _lines(cells)
         return not (self.names or any(self.telling)) or any(
             telling and len(telling & lines) >= _SHARE_OF_HANDOUT * len(telling)

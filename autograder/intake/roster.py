@@ -80,7 +80,7 @@ def _student(table: Table, row: Row, columns: _Columns) -> Student | None:
     if columns.lms:
         key = key[len(key.rstrip("0123456789")) :]
         if not key or heading(name) in ("studenttest", "teststudent"):
-            return None  # Canvas's rows of points and posting, and its stand-in student
+            return None  # Canvas's rows of points and posting, and its test student
         ids.append(lms_id(columns.lms, key))
     elif key == email:
         key = key.lower()
@@ -92,7 +92,7 @@ def _student(table: Table, row: Row, columns: _Columns) -> Student | None:
 
 
 def _id(table: Table, row: Row, column: int | None) -> str:
-    text = row.get(column).removeprefix("#")  # Brightspace marks its ids so
+    text = row.get(column).removeprefix("#")  # Brightspace puts # before its ids
     if _ROUNDED.fullmatch(text):
         raise InputError(
             f"{table.where}, line {row.line}",

@@ -1,4 +1,4 @@
-"""Spreadsheet files as people save them, and users' text on its way into one."""
+"""Read CSV files as spreadsheets save them, and make text safe to write into one."""
 
 import csv
 import io

@@ -8,7 +8,7 @@ from autograder.publish.view import printable
 
 
 def feedback_page(grade: StudentGrade, course: Course) -> str:
-    # The template gets the view and never the grade, so it has nothing of staff's to leak.
+    # The template gets the view and never the grade, so it cannot leak a staff-only field.
     return template("feedback.html").render(
         title=course.title,
         student=printable(grade.student.name or grade.student.key),

@@ -136,7 +136,7 @@ def _about_doubts(grade: StudentGrade) -> str:
 
 
 def _about_total(grade: StudentGrade) -> Iterator[str]:
-    """Whatever stands between the questions' scores and the total."""
+    """Sentences that explain why the total is not simply the sum of the questions' scores."""
     if override := grade.overrides.get(TOTAL):
         yield f"The course staff set your total: {override.reason}"
         return

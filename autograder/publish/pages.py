@@ -15,13 +15,13 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\dÂ¹Â
 
 
 class PageNames:
-    """Names that differ even where letter case and the spelling of accents do not count."""
+    """Gives out file names that stay distinct on file systems that ignore case or accent form."""
 
     def __init__(self) -> None:
         self._taken: dict[str, str] = {}
 
     def claim(self, key: str) -> str:
-        """The key itself if it is safe and free, else what is safe of it and a digest."""
+        """A file name: the key if that is safe and free, else its safe part and a digest."""
         name = f"{key}.html"
         plain = _is_plain(key)
         digest = key
@@ -33,7 +33,7 @@ class PageNames:
         return name
 
     def owner(self, name: str) -> str | None:
-        """The claimed name that some file system would take `name` for."""
+        """The claimed name, if any, that some file system would treat as the same as `name`."""
         return self._taken.get(_folded(name))
 
 

@@ -11,17 +11,17 @@ from autograder.publish.doubts import DECIDED, OTHER_REMEDY
 from autograder.publish.html import template
 from autograder.publish.tally import Group, Tally
 
-MOST_GROUPS = 25  # each costs a look-up and a screenful; the rest are counted
+MOST_GROUPS = 25  # groups shown in full; the rest are only counted
 
 
 @dataclass(frozen=True, slots=True)
 class Alike:
     group: Group
-    failures: tuple[CaseResult, ...]  # of its first member, who stands for all
+    failures: tuple[CaseResult, ...]  # of the group's first student, as an example
 
     @property
     def sample(self) -> str:
-        """What came back the first time, to tell this group from the next at a glance."""
+        """The first wrong output or error, to tell this group from the next at a glance."""
         for case in self.failures:
             if detail := case.staff_detail or case.detail:
                 if detail.error:

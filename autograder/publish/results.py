@@ -24,7 +24,7 @@ class Results:
         self._folder = out / FEEDBACK
         self._folder.mkdir(parents=True, exist_ok=True)
         self._names: dict[str, str] = {}
-        self._ahead: dict[str, int] = {}  # by page, what it showed and which file that was
+        self._ahead: dict[str, int] = {}  # for each page written early, its `_state` at that time
 
     def write_ahead(self, keys: Iterable[str]) -> None:
         """Write these students' pages while others are being judged, to leave less for the end."""
@@ -37,7 +37,8 @@ class Results:
             self._ahead[name] = self._state(grade, name)
 
     def write(self) -> None:
-        # In turns, or a pass that began before a change could finish after the one that shows it.
+        # One writer at a time. Otherwise a slow pass that began before a change could overwrite the
+        # files of a later pass that shows the change.
         with FileLock(self._out / ".publishing"):
             names, tally = PageNames(), Tally(self._course)
             with replacing(self._out / GRADES) as file:

@@ -146,7 +146,7 @@ class Tally:
 
 
 def _gave_outputs(question: QuestionResult) -> bool:
-    """Functions that were never defined are all alike, and that says nothing about the tests."""
+    """Whether the code ran at all. Students who never defined it do not share a mistake."""
     return any(case.verdict is not Verdict.UNDEFINED for case in question.cases)
 
 

@@ -65,7 +65,7 @@ def _note_lines(notes: Iterable[tuple[Fact, ...]], indent: str) -> Iterator[Line
 
 
 def _fact_lines(facts: Iterable[Fact], indent: str) -> Iterator[Line]:
-    """Later lines hang behind a bar, so that quoted text cannot pass for a verdict."""
+    """A fact's later lines start with a bar, so that quoted text cannot pass for a verdict."""
     for fact in facts:
         label = f"{fact.label}: ".ljust(LABEL_WIDTH) if fact.label else ""
         first, *rest = fact.text.split("\n")

@@ -1,6 +1,7 @@
 """What a student is told, decided once. `feedback` renders it as HTML and `text` as plain text.
 
-This is the boundary's last gate: it reads no `staff_` field, and no detail of a hidden case.
+Nothing reaches a student except through this module, so it reads no `staff_` field and no detail of
+a hidden case.
 """
 
 import re

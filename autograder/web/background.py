@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Publisher:
-    """Rewrites the grades, feedback and report after changes, many changes at a time."""
+    """Rewrites the grades, feedback and report after changes. One pass covers many changes."""
 
     def __init__(self, out: Path) -> None:
         self.problem = ""  # why the last try failed
@@ -38,7 +38,7 @@ class Publisher:
         return self._latest is not None and not self._latest.done()
 
     def request(self, book: Gradebook) -> None:
-        """Call it once the change is committed."""
+        """Ask for the files to be rewritten. Call this after the change is committed."""
         with self._lock:
             self._wanted = book.course, book.policy
             if not self._waiting:
@@ -61,7 +61,7 @@ class Publisher:
             self.problem = ""
         except Exception as error:  # shown on every page; the marks themselves are safe
             self.problem = str(error)
-        self._rested = 2 * time.monotonic() - start  # it takes half of one core at most
+        self._rested = 2 * time.monotonic() - start  # rest for as long as the pass took
 
 
 class Comparer:
@@ -72,7 +72,7 @@ class Comparer:
         self._known: tuple[str, Future[list[Pair]]] | None = None
 
     def pairs(self, book: Gradebook) -> list[Pair] | None:
-        """None while they are being worked out."""
+        """The similar pairs, or None while they are still being worked out."""
         version = texts_version(book)
         with self._lock:
             if self._known is None or self._known[0] != version:

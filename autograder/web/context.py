@@ -59,5 +59,5 @@ def typed_text(field: str) -> str:
 
 
 def explain(error: InputError) -> str:
-    """Beside its form, a problem needs no place."""
+    """The error without its place, which is obvious when it is shown beside its form."""
     return f"{error.problem} {error.remedy}"

@@ -173,7 +173,7 @@ def _check(marks: Marks, written: Written, draft: Judgement) -> None:
         raise InputError("", problem, "Save again to replace theirs, or skip to keep it.")
     if typed_text("points"):
         typed_number("points")
-    elif not draft.items:  # else pressing Enter twice would give a zero unseen
+    elif not draft.items:  # or a stray Enter would save a zero
         raise InputError("", "Nothing is ticked.", "Tick an item, or press 0 for no credit.")
     marks.check(written.question, draft)
 

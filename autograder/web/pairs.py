@@ -21,7 +21,7 @@ class Pair:
 
     @property
     def id(self) -> str:
-        """For its address, which must not give the names away."""
+        """An id for the pair's URL that does not give the students' names away."""
         return sha256(repr((self.question, self.students)).encode()).hexdigest()[:12]
 
     @property
@@ -30,7 +30,7 @@ class Pair:
 
 
 def texts_version(book: Gradebook) -> str:
-    """Changes when anyone's work does."""
+    """A value that changes whenever any student's work changes."""
     works = book.db.execute("SELECT count(*), total(attempt) FROM students").fetchone()
     return f"{book.store.reader_edition}:{works}"
 

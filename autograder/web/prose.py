@@ -58,7 +58,7 @@ def render(markdown: str, attachments: Mapping[str, str] | None = None) -> Marku
     return _render(markdown, attachments) if attachments else _render_text(markdown)
 
 
-@lru_cache(maxsize=512)  # prompts and handout cells come round for every student
+@lru_cache(maxsize=512)  # every student has the same prompts and handout cells
 def _render_text(markdown: str) -> Markup:
     return _render(markdown, {})
 

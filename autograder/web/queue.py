@@ -71,13 +71,16 @@ class Queue:
         return sum(points) / len(points) if points else None
 
     def following(self, after: int | None) -> list[Slot]:
-        """Those to read, from the one after `after` and round again from the start."""
+        """The answers left to read, starting after `after` and wrapping round to the first."""
         start = next((at + 1 for at, slot in enumerate(self.slots) if slot.id == after), 0)
         return Queue(self.question, self.slots[start:] + self.slots[:start]).to_read
 
 
 class Claims:
-    """Each seat holds one answer at most. Use it inside a transaction."""
+    """Records which answer each browser has open. Use it inside a transaction.
+
+    A `seat` is one browser's random id, since two markers may share a name. It holds one answer.
+    """
 
     def __init__(self, book: Gradebook, seat: str, marker: str) -> None:
         self._db = book.db
@@ -100,7 +103,7 @@ class Claims:
         return None
 
     def open(self, written: Written) -> str:
-        """Take it, or else say who has it."""
+        """Claim this answer. If another marker has it open, return their name instead."""
         holder = self.others(written.question).get(written.notebook, "")
         if not holder:
             self._take(written.question, written.notebook)

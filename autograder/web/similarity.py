@@ -20,9 +20,9 @@ from numpy.typing import NDArray
 Runs = NDArray[np.uint64]
 
 LONGEST_TEXT = 100_000  # characters; only so much of a student's text is compared
-COMMON_SHARE = 0.02  # a run is common when more of the class than this has it,
-COMMON_BETWEEN = (3, 40)  # but never with fewer students than the first, and always past the last
-PARTNERS = 2  # for each student, so that a ring of ten is a chain and not 45 pairs
+COMMON_SHARE = 0.02  # a run is common when more than this share of the class has it
+COMMON_BETWEEN = (3, 40)  # the least and the most that this limit can be, in students
+PARTNERS = 2  # listed for each student, so ten who share a text do not make 45 pairs
 
 _KEPT_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
 
@@ -58,7 +58,7 @@ class Match:
 
 
 def runs_of(texts: Iterable[str], language: Language) -> Runs:
-    """The different runs in one student's cells. None spans two, so their order is nothing."""
+    """The distinct runs in one student's cells. No run spans two cells, so order is ignored."""
     found = [_runs(text, language) for text in _within_limit(texts)]
     return np.unique(np.concatenate([np.empty(0, np.uint64), *found]))
 

@@ -1,4 +1,4 @@
-"""What the pages of one server share: the course as it is now, and the slow work."""
+"""The state that all requests to one server share: the current course and the background jobs."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ class ReviewState:
         self._adopt()
 
     def open(self) -> Gradebook:
-        """The gradebook under today's course, so an edited rubric needs no restart."""
+        """Open the gradebook with the course as it is now, so an edited rubric needs no restart."""
         with self._lock:
             if time.monotonic() - self._checked > RECHECK_SECONDS:
                 config = load_config(self._config.root)
@@ -50,4 +50,4 @@ class ReviewState:
     def _adopt(self) -> None:
         with self._open() as book:
             Marks(book).forget_lapsed_changes()
-            self.publisher.request(book)  # also makes up for a server that was killed
+            self.publisher.request(book)  # in case an earlier server was killed mid-write

@@ -42,7 +42,7 @@ from autograder.web.notebook import notebook_page
 
 MOST_FILES = 40  # listed for one attempt, notebooks first
 
-# Should the cleaner ever miss something, it still has no script, no origin and no network.
+# If the HTML cleaner misses something, the frame still has no script, origin or network.
 _FRAME_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; "
     "base-uri 'none'; frame-ancestors 'self'"
@@ -132,14 +132,14 @@ def file() -> ResponseReturnValue:
 
 @pages.get("/answer/<int:number>/notebook")
 def notebook_of_answer(number: int) -> ResponseReturnValue:
-    """By the answer's number, so that the marker sees no name."""
+    """The whole notebook, addressed by the answer's number so that the marker sees no name."""
     key = current(number).student
     attempt = book().store.counting(key) or abort(404)
     return _frame(_upload(attempt, book().student_grade(key).chosen))
 
 
 def _matches(student: Student, words: list[str]) -> bool:
-    """In any order, because one LMS writes "Lovelace, Ada" and the next "Ada Lovelace"."""
+    """Match words in any order: one LMS writes "Lovelace, Ada" and the next "Ada Lovelace"."""
     known = _plain(" ".join((student.key, student.name, student.email, *student.ids)))
     return all(word in known for word in words)
 

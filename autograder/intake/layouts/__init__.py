@@ -12,7 +12,7 @@ _LAYOUTS = {
     "Moodle": moodle.claims,
     "Blackboard": blackboard.claims,
     "Brightspace": brightspace.claims,
-    "Canvas": canvas.claims,  # last, as its names are the easiest to mistake
+    "Canvas": canvas.claims,  # last, as other names can look like Canvas's
 }
 _INDEXES = ("index.html", gradescope.METADATA)
 

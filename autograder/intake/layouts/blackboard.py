@@ -25,7 +25,8 @@ def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
         who = None if each["file"] else _WHO.search(tops[each[0]].start(), 0, 500)
         if who and each["owner"].endswith("_" + who["user"]):
             students[each["owner"]] = Student(who["user"], who["name"].strip())
-    # Titles and usernames both hold underscores: only receipts, or else the class, show the cut.
+    # Titles and usernames both hold underscores. The receipts show where the title ends; without
+    # them, the title is the prefix that the whole class shares.
     titles = [owner.removesuffix(student.key) for owner, student in students.items()]
     shared = commonprefix(titles or [each["owner"] for each in found])  # noqa: RUF071
     title = shared[: shared.rfind("_") + 1]

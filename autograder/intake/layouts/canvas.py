@@ -25,7 +25,7 @@ def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     for name in sorted({entry.top for entry in entries}):
         if found := _parse(name):
             by_user[found["user"]].append(found)
-    # One number under two names is a year or a course, not a user id.
+    # A number that appears with two different names is a year or a course, not a user id.
     hand_ins = [files for files in by_user.values() if len({file["name"] for file in files}) == 1]
     if not _plausible(hand_ins):
         return {}
@@ -51,7 +51,7 @@ def _parse(name: str) -> re.Match[str] | None:
 
 
 def _plausible(hand_ins: list[list[re.Match[str]]]) -> bool:
-    """`cs_124_4711_ada.ipynb` and `ada_4711_1_hw.ipynb` only look as if Canvas had named them."""
+    """Whether Canvas really named these files. `cs_124_4711_ada.ipynb` only looks as if it did."""
     files = [file for each in hand_ins for file in each if file["attachment"]]
     notebooks = sum(is_notebook(file[0]) for file in files)
     if len(hand_ins) == 1:
@@ -65,7 +65,7 @@ def _receipt(files: list[re.Match[str]]) -> Receipt:
     main = min(files, key=lambda file: (not file["attachment"], not is_notebook(file[0])))
     user = main["user"]
     student = Student(user, main["name"], ids=(lms_id("canvas", user),))
-    # Canvas takes a file back by the two ids in its name.
+    # Canvas matches re-uploaded feedback by the user id and attachment id in its name.
     feedback = main[0][: main.start("file")] + "feedback.html" if main["attachment"] else ""
     late = any(file["late"] for file in files)
     return Receipt((student,), main[0], flagged_late=late, feedback_name=feedback)

@@ -41,7 +41,7 @@ def serial(origin: str) -> int:
 def _dates(entries: Sequence[FileEntry], owners: dict[str, str]) -> dict[str, tuple[int, ...]]:
     """The date of each owner's newest file."""
     if any(entry.is_folder for entry in entries):
-        return {}  # Moodle lists no folders, so this was zipped again and has another's dates
+        return {}  # Moodle's zips list no folders, so this one was re-zipped and lost its dates
     dated = sorted((e.dated, owners[e.top]) for e in entries if e.top in owners)
     return {owner: date for date, owner in dated if date >= (2000,)}  # 1980 stands for no date
 

@@ -35,7 +35,7 @@ class Filled:
     rows: tuple[Sequence[str], ...]  # with the header
     count: int  # of grades written
     left_out: tuple[LeftOut, ...]
-    listed: dict[str, tuple[Student, ...]]  # who on the sheet each of our students is
+    listed: dict[str, tuple[Student, ...]]  # the sheet's people for each of our keys
 
 
 def fill(sheet: Sheet, column: Column, grades: Sequence[SheetGrade], *, replace: bool) -> Filled:
@@ -100,5 +100,5 @@ def _decimal_mark(sheet: Sheet) -> str:
 
 
 def _label(cell: str) -> str:
-    """A name stays text when the sheet is opened on its way to the LMS."""
+    """Guard a name, so that a spreadsheet opening the sheet does not run it as a formula."""
     return cell if cell == "-" or read_number(cell) is not None else as_text(cell)

@@ -111,7 +111,7 @@ def _moodle(table: Table) -> Sheet | None:
 
 
 def _moodle_maximum(table: Table) -> int | None:
-    """In every language it follows the grade, and is the same number on every row."""
+    """Find the maximum's column: it follows the grade, and has the same number on every row."""
     for index in range(len(table.header) - 2, 1, -1):
         maxima = {read_number(text) for row in table.rows if (text := row.get(index))}
         grades = (read_number(text) for row in table.rows if (text := row.get(index - 1)))
