@@ -1,6 +1,6 @@
 """What a student is told, decided once. `feedback` renders it as HTML and `text` as plain text.
 
-Nothing reaches a student except through this module, so it reads no `staff_` field and no detail of
+Every result reaches its student through this module, so it reads no `staff_` field and no detail of
 a hidden case.
 """
 

@@ -89,7 +89,8 @@ def test_nothing_of_a_hidden_case_reaches_the_student(results, key):
     page = (results / "feedback" / f"{key}.html").read_text(encoding="utf-8")
 
     assert page.count("A title for students") == 3
-    assert "A hint for students." in page
+    # A failed import may be our fault. Its cause then quotes the hidden input, and hints wait.
+    assert "A hint for students." in page or (key == "imports" and "is provisional" in page)
     assert "canary" not in page.lower()
 
 
