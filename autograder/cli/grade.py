@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import course_option, out_option
+from autograder.cli.settle import print_open_causes
 from autograder.cli.terminal import progress_bar, resumable, say
 
 if TYPE_CHECKING:
@@ -81,6 +82,9 @@ def print_summary(summary: "Summary") -> None:
     if summary.has_deadline and intake.untimed:
         untimed = count(intake.untimed, "student")
         say(f"The download has no hand-in time for {untimed}, so no late penalty comes from it.")
+    if summary.causes:
+        say("")
+        print_open_causes(summary.causes, SHOWN)
     _list(
         "Needs a person",
         [f"{label(student)}: {' '.join(why)}" for student, why in summary.needs],
@@ -94,6 +98,11 @@ def print_summary(summary: "Summary") -> None:
         [f"{m.key}: {show_points(m.before)} -> {show_points(m.after)}" for m in summary.moves],
         "see `triage override --log`",
     )
+    _list(
+        "Awards that no longer apply, because the cause is gone or the work is new",
+        summary.lapsed_awards,
+        "see `triage override --log`",
+    )
     say("")
     say(f"Wrote {GRADES}, {REPORT} and {FEEDBACK}/ in {summary.out}")
     if summary.unmarked:
@@ -101,7 +110,7 @@ def print_summary(summary: "Summary") -> None:
 
 
 def _list(heading: str, lines: list[str], rest: str = "") -> None:
-    """With `rest`, which says where they all are, only the first few."""
+    """Print a list. With `rest`, print only its first lines, and then `rest` as where to look."""
     if not lines:
         return
     click.secho(f"\n{heading} ({len(lines):,})", bold=True)

@@ -1,4 +1,4 @@
-"""The gradebook as the other rooms use it: standings out, staff's decisions in."""
+"""The gradebook's interface: it gives out students' grades and records staff's decisions."""
 
 import sqlite3
 from collections import Counter
@@ -14,12 +14,14 @@ from autograder.config import LatePolicy
 from autograder.errors import InputError
 from autograder.gradebook import database, marks
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.causes import Affected, Cause, group_by_cause
 from autograder.gradebook.policy import local, show_time, zone_of
 from autograder.gradebook.scoring import TOTAL, Facts, Rules, status_of
 from autograder.gradebook.store import Store
 from autograder.gradebook.students import Enrolment, Students
 from autograder.model.course import Course
-from autograder.model.standing import Override, Standing
+from autograder.model.grade import Override, Settlement, StudentGrade
+from autograder.model.result import Doubt
 from autograder.model.storage import dump, load, show_points
 from autograder.model.submission import Status, Student, Submission
 
@@ -30,7 +32,7 @@ AUTOMATIC = "Triage"  # in the log, in place of a member of staff
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LogEntry:
     """A line of the log: a decision by staff, or a score that moved."""
 
     student: str
@@ -47,7 +49,7 @@ class Move:
 
 
 class Gradebook:
-    """Use it in a `with` block, and open one for each thread."""
+    """One connection to a gradebook. Use it in a `with` block, and open one for each thread."""
 
     def __init__(
         self, db: sqlite3.Connection, folder: Path, course: Course, policy: LatePolicy
@@ -81,18 +83,38 @@ class Gradebook:
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         return database.transaction(self.db, write=write)
 
-    def standing(self, key: str) -> Standing:
+    def student_grade(self, key: str) -> StudentGrade:
         with self.transaction(write=False):
-            return self._standing(self._facts(key, self._configured_extensions()))
+            return self._student_grade(self._facts(key, self._configured_extensions()))
 
-    def standings(self) -> Iterator[Standing]:
-        """Everyone, in order of key."""
-        return self._each(self._standing)
+    def student_grades(self) -> Iterator[StudentGrade]:
+        """Every student's grade, in order of key."""
+        return self._each(self._student_grade)
 
     def needs(self) -> list[tuple[Student, tuple[str, ...]]]:
-        """Who needs a person, and why. Much faster than going through the standings."""
+        """Who needs a person for something other than a doubt, and why. It loads no results."""
         everyone = self._each(lambda facts: (facts.student, tuple(self.rules.needs(facts))))
         return [(student, needs) for student, needs in everyone if needs]
+
+    def causes(self) -> list[Cause]:
+        """Every cause of doubt in the class, open or settled, with its students."""
+        with self.transaction(write=False):
+            keys = self.db.execute(
+                "SELECT s.key FROM students s JOIN attempts a ON a.id = s.attempt"
+                " JOIN results r ON r.work = a.work AND r.edition = ?"
+                " WHERE r.doubts != '' ORDER BY s.key",
+                (self.store.judge_edition,),
+            ).fetchall()
+            doubted = [self.facts(key) for (key,) in keys]
+        return group_by_cause(
+            Affected(facts.student, doubt)
+            for facts in doubted
+            for doubt in self.rules.doubts(facts)
+        )
+
+    def facts(self, key: str) -> Facts:
+        """What is stored about a student. Extensions in the course's settings are left out."""
+        return self._facts(key, {})
 
     def statuses(self) -> Counter[Status]:
         return Counter(self._each(lambda facts: status_of(facts)[0]))
@@ -109,7 +131,7 @@ class Gradebook:
         return sum(question not in given[key] for key, question in rows)
 
     def take_moves(self) -> list[Move]:
-        """Log and return the scores from the tests that differ from the last ones reported."""
+        """Log and return each score from the tests that has changed since it was last reported."""
         moves = []
         with self.transaction():
             rows = self.db.execute(
@@ -154,7 +176,7 @@ class Gradebook:
             override = Override(points, reason, by, datetime.now(UTC))
             self.db.execute(
                 "INSERT OR REPLACE INTO overrides VALUES (?, ?, ?, ?)",
-                (key, target, dump(override), self._facts(key, {}).basis),
+                (key, target, dump(override), self.facts(key).basis),
             )
             self.note(key, f"Set {target} to {show_points(points)}: {reason}", by)
 
@@ -195,11 +217,12 @@ class Gradebook:
         at = datetime.now(UTC).isoformat()
         self.db.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", (key, text, by, at))
 
-    def log(self, key: str | None = None) -> list[Entry]:
-        query = "SELECT * FROM log WHERE student = coalesce(?, student) ORDER BY id"
+    def log(self, key: str | None = None) -> list[LogEntry]:
+        whose, values = ("", ()) if key is None else ("WHERE student = ?", (key,))
+        rows = self.db.execute(f"SELECT * FROM log {whose} ORDER BY id", values)
         return [
-            Entry(student, text, by, datetime.fromisoformat(at))
-            for _, student, text, by, at in self.db.execute(query, (key,))
+            LogEntry(student, text, by, datetime.fromisoformat(at))
+            for _, student, text, by, at in rows
         ]
 
     def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
@@ -215,9 +238,9 @@ class Gradebook:
             yield from page
             last = keys[-1]
 
-    def _standing(self, facts: Facts) -> Standing:
+    def _student_grade(self, facts: Facts) -> StudentGrade:
         given = marks.marks_of(self.db, facts.student.key, self.course)
-        return self.rules.standing(facts, self.store.result(facts.work), given)
+        return self.rules.student_grade(facts, self.store.result(facts.work), given)
 
     def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
         row = self.db.execute(
@@ -245,11 +268,17 @@ class Gradebook:
             submission=load(submission, Submission) if submission else None,
             work=work,
             failure=failure,
-            doubts=doubts or "",
+            doubts=load(doubts, tuple[Doubt, ...]) if doubts else (),
+            settlements=self._settlements(key, work) if doubts else {},
             overrides={target: load(override, Override) for target, override, _ in overrides},
             decided_on={target: basis for target, _, basis in overrides},
             extension=self._extension(key, attempt, extensions),
         )
+
+    def _settlements(self, key: str, work: str) -> dict[str, Settlement]:
+        query = "SELECT cause, settlement FROM settlements WHERE student = ? AND basis = ?"
+        rows = self.db.execute(query, (key, work))
+        return {cause: load(settlement, Settlement) for cause, settlement in rows}
 
     def _extension(
         self, key: str, attempt: Attempt | None, configured: dict[str, datetime]
@@ -268,4 +297,4 @@ class Gradebook:
     def _configured_extensions(self) -> dict[str, datetime]:
         deadlines = sorted(self.policy.extensions.items(), key=lambda item: item[1].timestamp())
         found = [(self.students.called(name), time) for name, time in deadlines]
-        return {keys[0]: time for keys, time in found if len(keys) == 1}  # the latest is left
+        return {keys[0]: time for keys, time in found if len(keys) == 1}  # the latest time wins

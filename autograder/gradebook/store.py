@@ -1,4 +1,4 @@
-"""Everything that was handed in, and what the judge made of it."""
+"""The stored uploads, attempts and results."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -21,8 +21,9 @@ class Store:
         self._db = db
         self._course = course
         self._zone = zone
-        # A result is current under one edition of the tests and the grader. Which file is the
-        # work, and where its written answers are, also depends on the handout.
+        # An edition names a version of the course and the grader. A result is current only under
+        # the judge edition that made it. The reader edition also covers the handout, which decides
+        # which file is the work and where its written answers are.
         self.judge_edition = f"{__version__}:{course.fingerprint}"
         written = [(q.name, q.first_cell, q.end_cell) for q in course.written]
         self.reader_edition = digest_of(dump((self.judge_edition, course.handout, written)))
@@ -63,11 +64,11 @@ class Store:
                 attempt.id if attempt in known else self._save(key, attempt)
                 for attempt in on_arrival(arrivals, known, turn, self._zone)
             ]
-            counting = self.settle(key)
+            counting = self.read_latest(key)
         return counting.id in arrived or bool(counting.by)
 
-    def settle(self, key: str) -> Attempt:
-        """Decide which attempt counts, and read it unless that is done for this edition."""
+    def read_latest(self, key: str) -> Attempt:
+        """Decide which attempt counts, and read its files unless this edition already has."""
         *rivals, attempt = latest(self.attempts(key), self._zone)
         state = self._db.execute(
             "SELECT s.attempt, s.tied, a.edition FROM students s"
@@ -76,12 +77,9 @@ class Store:
         ).fetchone()
         if tuple(state) == (attempt.id, bool(rivals), self.reader_edition):
             return attempt
-        submission = self.submission(attempt)
-        work = self._keep(dump(submission.work)) if submission.work else None
-        self._db.execute(
-            "UPDATE attempts SET edition = ?, submission = ?, work = ? WHERE id = ?",
-            (self.reader_edition, dump(replace(submission, work=None)), work, attempt.id),
-        )
+        submission = self._read(key, attempt)
+        for earlier in self._decided_on_in_another_edition(key):
+            self._read(key, earlier)
         self._db.execute(
             "UPDATE students SET attempt = ?, tied = ? WHERE key = ?",
             (attempt.id, bool(rivals), key),
@@ -98,7 +96,7 @@ class Store:
         return [key for (key,) in rows]
 
     def ungraded(self, key: str | None = None) -> dict[str, list[str]]:
-        """Whose each work is, of those that count and have no current result but a failure."""
+        """The students' keys for each piece of work that counts and still needs to be judged."""
         rows = self._db.execute(
             "SELECT a.work, s.key FROM students s JOIN attempts a ON a.id = s.attempt"
             " WHERE a.work NOT NULL AND NOT s.tied AND s.key = coalesce(?, s.key)",
@@ -124,15 +122,48 @@ class Store:
         return load(row[0], Result) if row else None
 
     def record(self, work: str, result: Result) -> None:
-        """Commit a result. A good one, which another run may have stored, is never replaced."""
+        """Store a result. It replaces a grader failure, but never a result from another run."""
         earned = None if result.earned is None else str(result.earned)
-        doubts = "\n".join(doubt.cause for doubt in result.staff_doubts)
+        doubts = dump(result.staff_doubts).decode() if result.staff_doubts else ""
         self._db.execute(
             "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (work, edition)"
             " DO UPDATE SET failure = ?3, doubts = ?4, earned = ?5, result = ?6"
             " WHERE failure != ''",
             (work, self.judge_edition, result.staff_failure, doubts, earned, dump(result)),
         )
+
+    def _read(self, key: str, attempt: Attempt) -> Submission:
+        """Find the work among an attempt's files, and store it under this edition.
+
+        A new edition may read the same file into a `Work` with another digest. The student changed
+        nothing, so the decisions that staff made on the old digest move to the new one.
+        """
+        query = "SELECT submission, work FROM attempts WHERE id = ?"
+        stored, old_work = self._db.execute(query, (attempt.id,)).fetchone()
+        submission = self.submission(attempt)
+        work = self._keep(dump(submission.work)) if submission.work else None
+        self._db.execute(
+            "UPDATE attempts SET edition = ?, submission = ?, work = ? WHERE id = ?",
+            (self.reader_edition, dump(replace(submission, work=None)), work, attempt.id),
+        )
+        moved = work and old_work and work != old_work
+        if moved and load(stored, Submission).chosen == submission.chosen:
+            for table in ("overrides", "settlements"):
+                self._db.execute(
+                    f"UPDATE OR REPLACE {table} SET basis = ? WHERE student = ? AND basis = ?",
+                    (work, key, old_work),
+                )
+        return submission
+
+    def _decided_on_in_another_edition(self, key: str) -> list[Attempt]:
+        """Earlier attempts that a decision rests on. The same work may be handed in again."""
+        rows = self._db.execute(
+            "SELECT id, attempt FROM attempts WHERE student = ?1 AND edition != ?2 AND work IN ("
+            " SELECT basis FROM overrides WHERE student = ?1"
+            " UNION SELECT basis FROM settlements WHERE student = ?1) ORDER BY id DESC",
+            (key, self.reader_edition),
+        )
+        return [replace(load(attempt, Attempt), id=number) for number, attempt in rows]
 
     def _save(self, key: str, attempt: Attempt) -> int | None:
         saved = self._db.execute(

@@ -7,20 +7,21 @@ from autograder.gradebook import Gradebook
 from autograder.model.course import Course
 from autograder.model.result import CaseResult
 from autograder.model.submission import Status
+from autograder.publish.doubts import DECIDED, OTHER_REMEDY
 from autograder.publish.html import template
 from autograder.publish.tally import Group, Tally
 
-MOST_GROUPS = 25  # each costs a look-up and a screenful; the rest are counted
+MOST_GROUPS = 25  # groups shown in full; the rest are only counted
 
 
 @dataclass(frozen=True, slots=True)
 class Alike:
     group: Group
-    failures: tuple[CaseResult, ...]  # of its first member, who stands for all
+    failures: tuple[CaseResult, ...]  # of the group's first student, as an example
 
     @property
     def sample(self) -> str:
-        """What came back the first time, to tell this group from the next at a glance."""
+        """The first wrong output or error, to tell this group from the next at a glance."""
         for case in self.failures:
             if detail := case.staff_detail or case.detail:
                 if detail.error:
@@ -30,12 +31,16 @@ class Alike:
 
 
 def report_page(tally: Tally, book: Gradebook, course: Course) -> Iterator[str]:
-    groups = tally.alike()
+    groups, causes = tally.alike(), tally.causes()
     finished = tally.totals.known >= tally.autograded.known
     return template("report.html").generate(
         course=course,
         tally=tally,
         needs=[(status, tally.needs[status]) for status in _URGENCY if status in tally.needs],
+        open_causes=[cause for cause in causes if cause.open],
+        settled_causes=[cause for cause in causes if not cause.open],
+        other_remedy=OTHER_REMEDY,
+        decided_words=DECIDED,
         unmatched=book.unmatched(),
         scores=tally.totals if finished else tally.autograded,
         scores_label="Total" if finished else "Autograded",
@@ -50,6 +55,6 @@ _URGENCY = sorted(
 
 
 def _with_failures(group: Group, book: Gradebook) -> Alike:
-    result = book.standing(group.people[0].key).result
+    result = book.student_grade(group.people[0].key).result
     cases = result.question(group.question).cases if result else ()
     return Alike(group, tuple(case for case in cases if not case.passed))

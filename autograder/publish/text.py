@@ -43,7 +43,8 @@ def notes_text(notes: Iterable[tuple[Fact, ...]]) -> str:
 def _question_lines(question: QuestionView, indent: str, *, points: bool) -> Iterator[Line]:
     yield from _fact_lines(question.facts, indent)
     for case in question.cases:
-        yield Line(indent + _case_text(case, points), Tone.GOOD if case.passed else Tone.BAD)
+        tone = Tone.GOOD if case.passed else Tone.UNKNOWN if question.in_doubt else Tone.BAD
+        yield Line(indent + _case_text(case, points), tone)
         yield from _fact_lines(case.facts, indent + " " * 6)
 
 
@@ -64,7 +65,7 @@ def _note_lines(notes: Iterable[tuple[Fact, ...]], indent: str) -> Iterator[Line
 
 
 def _fact_lines(facts: Iterable[Fact], indent: str) -> Iterator[Line]:
-    """Later lines hang behind a bar, so that quoted text cannot pass for a verdict."""
+    """A fact's later lines start with a bar, so that quoted text cannot pass for a verdict."""
     for fact in facts:
         label = f"{fact.label}: ".ljust(LABEL_WIDTH) if fact.label else ""
         first, *rest = fact.text.split("\n")

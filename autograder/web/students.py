@@ -1,4 +1,4 @@
-"""The pages about people: who needs a person, one student's work, and staff's decisions on it."""
+"""The list of students, and the page with one student's work and staff's decisions on it."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -21,19 +21,28 @@ from flask.typing import ResponseReturnValue
 from autograder.commands.batch import choose_work
 from autograder.errors import InputError
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.causes import cause_digest
 from autograder.gradebook.marks_entry import Marks
 from autograder.intake.names import is_notebook, is_script
 from autograder.intake.notebook import Unreadable
 from autograder.model.storage import load
 from autograder.model.submission import Student, Upload
-from autograder.publish.standing_view import standing_view
-from autograder.web.context import book, desk, explain, marker, paged, typed_number, typed_text
+from autograder.publish.grade_view import grade_view
+from autograder.web.context import (
+    book,
+    explain,
+    marker,
+    paged,
+    review_state,
+    typed_number,
+    typed_text,
+)
 from autograder.web.marking import current
 from autograder.web.notebook import notebook_page
 
 MOST_FILES = 40  # listed for one attempt, notebooks first
 
-# Should the cleaner ever miss something, it still has no script, no origin and no network.
+# If the HTML cleaner misses something, the frame still has no script, origin or network.
 _FRAME_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; "
     "base-uri 'none'; frame-ancestors 'self'"
@@ -47,17 +56,6 @@ pages = Blueprint("students", __name__)
 class File:
     path: str
     readable: bool
-
-
-@pages.get("/needs")
-def needs() -> ResponseReturnValue:
-    people = book().needs()
-    return render_template(
-        "needs.html",
-        people=paged(people),
-        unmatched=book().unmatched(),
-        total=len(people),
-    )
 
 
 @pages.get("/students")
@@ -74,7 +72,7 @@ def listing() -> ResponseReturnValue:
         return redirect(url_for(".student", key=found[0]))
     return render_template(
         "students.html",
-        standings=map(book().standing, paged(found)),
+        grades=map(book().student_grade, paged(found)),
         wanted=wanted,
         total=len(found),
     )
@@ -96,7 +94,7 @@ def override() -> ResponseReturnValue:
             book().override(key, request.form["target"], points, reason, marker())
     except InputError as error:
         return _student_page(key, explain(error)), 409
-    desk().publisher.request(book())
+    review_state().publisher.request(book())
     flash("The override is removed." if target else "The override is saved.")
     return redirect(url_for(".student", key=key), 303)
 
@@ -107,7 +105,7 @@ def choose() -> ResponseReturnValue:
     try:
         choose_work(
             book(),
-            desk().executor(),
+            review_state().executor(),
             key,
             by=marker(),
             attempt=request.form.get("attempt", type=int),
@@ -117,7 +115,8 @@ def choose() -> ResponseReturnValue:
     except InputError as error:
         return _student_page(key, explain(error)), 409
     finally:
-        desk().publisher.request(book())  # the choice stands even if the grader could not start
+        # The choice stands even if the grader could not start.
+        review_state().publisher.request(book())
     flash("Regraded.")
     return redirect(url_for(".student", key=key), 303)
 
@@ -133,14 +132,14 @@ def file() -> ResponseReturnValue:
 
 @pages.get("/answer/<int:number>/notebook")
 def notebook_of_answer(number: int) -> ResponseReturnValue:
-    """By the answer's number, so that the marker sees no name."""
+    """The whole notebook, addressed by the answer's number so that the marker sees no name."""
     key = current(number).student
     attempt = book().store.counting(key) or abort(404)
-    return _frame(_upload(attempt, book().standing(key).chosen))
+    return _frame(_upload(attempt, book().student_grade(key).chosen))
 
 
 def _matches(student: Student, words: list[str]) -> bool:
-    """In any order, because one LMS writes "Lovelace, Ada" and the next "Ada Lovelace"."""
+    """Match words in any order: one LMS writes "Lovelace, Ada" and the next "Ada Lovelace"."""
     known = _plain(" ".join((student.key, student.name, student.email, *student.ids)))
     return all(word in known for word in words)
 
@@ -181,15 +180,16 @@ def _files(attempt: Attempt) -> list[File]:
 
 
 def _student_page(key: str, problem: str = "") -> str:
-    standing, counting = book().standing(key), book().store.counting(key)
+    grade, counting = book().student_grade(key), book().store.counting(key)
     shown = _attempt(key) if "attempt" in request.args else counting
     files = [each.path for each in _files(shown)] if shown else []
-    path = request.args.get("path") or standing.chosen
-    results = standing.result.questions if standing.result else ()
+    path = request.args.get("path") or grade.chosen
+    results = grade.result.questions if grade.result else ()
     return render_template(
         "student.html",
-        standing=standing,
-        view=standing_view(standing, book().course),
+        grade=grade,
+        view=grade_view(grade, book().course),
+        doubted=[(cause_digest(doubt.cause), doubt) for doubt in grade.staff_doubts],
         results={question.name: question for question in results},
         written={each.question: each for each in Marks(book()).of_student(key)},
         attempts=[(attempt, _files(attempt)) for attempt in reversed(book().store.attempts(key))],

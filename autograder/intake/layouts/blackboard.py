@@ -6,7 +6,7 @@ from datetime import datetime
 from os.path import commonprefix
 
 from autograder.intake.attempt import Claim
-from autograder.intake.entries import Entry
+from autograder.intake.entries import FileEntry
 from autograder.model.submission import Receipt, Student
 
 _NAME = re.compile(
@@ -17,7 +17,7 @@ _TIME = re.compile(r"_\d{4}(?:-\d\d){5}")
 _WHO = re.compile(r"(?m)^[^:：\n]*[:：] ?(?P<name>[^\n]*) \((?P<user>[^()\n]+)\)")  # noqa: RUF001
 
 
-def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
+def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     tops = {entry.top: entry for entry in entries if _TIME.search(entry.top)}
     found = list(filter(None, map(_NAME.fullmatch, sorted(tops))))
     students = {}
@@ -25,7 +25,8 @@ def claims(entries: Sequence[Entry]) -> dict[str, Claim]:
         who = None if each["file"] else _WHO.search(tops[each[0]].start(), 0, 500)
         if who and each["owner"].endswith("_" + who["user"]):
             students[each["owner"]] = Student(who["user"], who["name"].strip())
-    # Titles and usernames both hold underscores: only receipts, or else the class, show the cut.
+    # Titles and usernames both hold underscores. The receipts show where the title ends; without
+    # them, the title is the prefix that the whole class shares.
     titles = [owner.removesuffix(student.key) for owner, student in students.items()]
     shared = commonprefix(titles or [each["owner"] for each in found])  # noqa: RUF071
     title = shared[: shared.rfind("_") + 1]

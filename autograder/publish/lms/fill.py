@@ -17,7 +17,7 @@ _EXCUSED = ("ex", "excused", "exempt", "exempted", "na")
 
 
 @dataclass(frozen=True, slots=True)
-class Grade:
+class SheetGrade:
     student: Student
     points: Fraction | None  # on the sheet's scale
     why_not: str = ""
@@ -35,10 +35,10 @@ class Filled:
     rows: tuple[Sequence[str], ...]  # with the header
     count: int  # of grades written
     left_out: tuple[LeftOut, ...]
-    listed: dict[str, tuple[Student, ...]]  # who on the sheet each of our students is
+    listed: dict[str, tuple[Student, ...]]  # the sheet's people for each of our keys
 
 
-def fill(sheet: Sheet, column: Column, grades: Sequence[Grade], *, replace: bool) -> Filled:
+def fill(sheet: Sheet, column: Column, grades: Sequence[SheetGrade], *, replace: bool) -> Filled:
     people = list(students_in(sheet.table))
     roster = list({student.key: student for _, student in people}.values())
     matching = match_roster((grade.student for grade in grades), roster)
@@ -66,7 +66,12 @@ def fill(sheet: Sheet, column: Column, grades: Sequence[Grade], *, replace: bool
 
 
 def _obstacle(
-    sheet: Sheet, column: Column, row: Row, student: Student, grade: Grade | None, replace: bool
+    sheet: Sheet,
+    column: Column,
+    row: Row,
+    student: Student,
+    grade: SheetGrade | None,
+    replace: bool,
 ) -> LeftOut | None:
     existing = row.get(column.index)
     if heading(existing) in _EXCUSED:
@@ -95,5 +100,5 @@ def _decimal_mark(sheet: Sheet) -> str:
 
 
 def _label(cell: str) -> str:
-    """A name stays text when the sheet is opened on its way to the LMS."""
+    """Guard a name, so that a spreadsheet opening the sheet does not run it as a formula."""
     return cell if cell == "-" or read_number(cell) is not None else as_text(cell)

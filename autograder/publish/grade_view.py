@@ -1,24 +1,27 @@
 """What a student is told once their work is in the gradebook: the whole grade, or why not."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from autograder.gradebook.scoring import TOTAL
 from autograder.model.course import Course, WrittenQuestion
+from autograder.model.grade import StudentGrade
 from autograder.model.result import QuestionResult, Result
-from autograder.model.standing import Standing
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
 from autograder.publish.view import (
+    STAFF_WILL_LOOK,
     Fact,
     Feedback,
     QuestionView,
     Score,
     Tone,
     count,
+    doubted_view,
     labelled,
     note_views,
-    question_view,
+    ordinary_view,
     sentences,
 )
 
@@ -44,40 +47,47 @@ _UNREADABLE = (
 )
 
 
-def standing_view(standing: Standing, course: Course) -> Feedback:
+def grade_view(grade: StudentGrade, course: Course) -> Feedback:
     """Everything that counts for one student: code, marks, overrides and lateness."""
-    result = standing.result or Result()
+    result = grade.result or Result()
     judged = {question.name: question for question in result.questions}
     questions = (
-        *(_scored(q.name, q.points, judged.get(q.name), standing) for q in course.questions),
-        *(_marked(question, standing) for question in course.written),
+        *(_scored(q.name, q.points, judged.get(q.name), grade) for q in course.questions),
+        *(_marked(question, grade) for question in course.written),
     )
-    notes = note_views(standing.notes, result.notes)
+    notes = note_views(grade.notes, result.notes)
     known = tuple(question for question in questions if question.score.earned is not None)
-    shown = questions if standing.status is Status.GRADED else known
-    if standing.total is not None or standing.autograded is not None:
-        score, label = _leading_score(standing, course)
-        summary = sentences(standing.reason, *_about_total(standing))
+    shown = questions if grade.status is Status.GRADED else known
+    if grade.total is not None or grade.autograded is not None:
+        score, label = _leading_score(grade, course)
+        summary = sentences(grade.reason, _about_doubts(grade), *_about_total(grade))
         return Feedback(_headline(questions), summary, score, label, shown, notes)
-    headline, advice = _NO_SCORE.get(standing.status, _UNREADABLE)
-    summary = sentences(standing.reason, advice, standing.lateness)
+    headline, advice = _NO_SCORE.get(grade.status, _UNREADABLE)
+    summary = sentences(grade.reason, advice, grade.lateness)
     return Feedback(headline, summary, questions=shown, notes=notes)
 
 
 def _scored(
-    name: str, points: Fraction, judged: QuestionResult | None, standing: Standing
+    name: str, points: Fraction, judged: QuestionResult | None, grade: StudentGrade
 ) -> QuestionView:
-    score = Score(standing.scores.get(name), points)
+    score = Score(grade.scores.get(name), points, name in grade.provisional)
+    facts = _override(name, grade)
     if judged is None:
-        return QuestionView(name, score, _override(name, standing))
-    view = question_view(judged, score)
-    return QuestionView(name, score, _override(name, standing) + view.facts, view.cases)
+        return QuestionView(name, score, facts)
+    if name in grade.awards:
+        text = f"The course staff gave full points for this question. {grade.awards[name]}"
+        facts += labelled(("Adjusted", text))
+    if score.provisional:
+        facts += labelled(("Note", STAFF_WILL_LOOK))
+    may_be_ours = score.provisional or name in grade.awards
+    view = doubted_view(judged) if may_be_ours else ordinary_view(judged)
+    return replace(view, score=score, facts=facts + view.facts)
 
 
-def _marked(question: WrittenQuestion, standing: Standing) -> QuestionView:
-    score = Score(standing.scores.get(question.name), question.points)
-    facts = _override(question.name, standing)
-    if mark := standing.marks.get(question.name):
+def _marked(question: WrittenQuestion, grade: StudentGrade) -> QuestionView:
+    score = Score(grade.scores.get(question.name), question.points)
+    facts = _override(question.name, grade)
+    if mark := grade.marks.get(question.name):
         items = ((_signed(item.points), item.text) for item in mark.items)
         facts += labelled(*items, ("Comment", mark.comment))
     return QuestionView(question.name, score, facts)
@@ -87,21 +97,24 @@ def _signed(points: Fraction) -> str:
     return ("+" if points > 0 else "") + show_points(points)
 
 
-def _override(name: str, standing: Standing) -> tuple[Fact, ...]:
-    override = standing.overrides.get(name)
+def _override(name: str, grade: StudentGrade) -> tuple[Fact, ...]:
+    override = grade.overrides.get(name)
     if override is None:
         return ()
     text = f"The course staff set this score to {show_points(override.points)}: {override.reason}"
     return labelled(("Adjusted", text))
 
 
-def _leading_score(standing: Standing, course: Course) -> tuple[Score, str]:
-    if standing.total is not None:
-        return Score(standing.total, course.points), "Total"
-    return Score(standing.autograded, course.autograded_points), "Your code"
+def _leading_score(grade: StudentGrade, course: Course) -> tuple[Score, str]:
+    provisional = bool(grade.provisional)
+    if grade.total is not None:
+        return Score(grade.total, course.points, provisional), "Total"
+    return Score(grade.autograded, course.autograded_points, provisional), "Your code"
 
 
 def _headline(questions: tuple[QuestionView, ...]) -> str:
+    if any(question.score.provisional for question in questions):
+        return "The course staff will look at your score"
     known = [question for question in questions if question.score.earned is not None]
     full = sum(question.score.tone is Tone.GOOD for question in known)
     so_far = "" if len(known) == len(questions) else " graded so far"
@@ -112,18 +125,28 @@ def _headline(questions: tuple[QuestionView, ...]) -> str:
     return f"Full marks on {full} of the {len(known)} questions{so_far}"
 
 
-def _about_total(standing: Standing) -> Iterator[str]:
-    """Whatever stands between the questions' scores and the total."""
-    if override := standing.overrides.get(TOTAL):
+def _about_doubts(grade: StudentGrade) -> str:
+    if not grade.provisional:
+        return ""
+    names = ", ".join(grade.provisional)
+    return (
+        f"Points were lost on {names}, and the cause may be on our side."
+        " You do not need to do anything."
+    )
+
+
+def _about_total(grade: StudentGrade) -> Iterator[str]:
+    """Sentences that explain why the total is not simply the sum of the questions' scores."""
+    if override := grade.overrides.get(TOTAL):
         yield f"The course staff set your total: {override.reason}"
         return
-    scores = [score for score in standing.scores.values() if score is not None]
-    if unmarked := len(standing.scores) - len(scores):
+    scores = [score for score in grade.scores.values() if score is not None]
+    if unmarked := len(grade.scores) - len(scores):
         yield f"Your total will follow once we have marked {count(unmarked, 'written answer')}."
-    yield standing.lateness
-    if standing.late_share and standing.total is None:
+    yield grade.lateness
+    if grade.late_share and grade.total is None:
         yield "The scores on this page are before the late penalty."
-    elif standing.late_share and standing.total is not None:
+    elif grade.late_share and grade.total is not None:
         before = sum(scores, Fraction(0))
-        penalty = show_points(before - standing.total)
+        penalty = show_points(before - grade.total)
         yield f"You earned {show_points(before)} points, and the penalty takes off {penalty}."
