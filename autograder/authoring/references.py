@@ -1,4 +1,4 @@
-"""What a replay puts in for each question, and the proof that a blank answer gains nothing by it."""
+"""What a replay puts in for each question, and the proof that a blank gains nothing by it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -155,10 +155,15 @@ def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
             if case.passed:
                 continue
             if doubt := next((d for d in result.staff_doubts if _is_obstacle(d, question)), None):
-                line = f" It is met at `{doubt.where.code}`." if doubt.where and doubt.where.code else ""
+                line = (
+                    f" It is met at `{doubt.where.code}`."
+                    if doubt.where and doubt.where.code
+                    else ""
+                )
                 yield CourseError(
                     draft.sources.place(question.name, index),
-                    f"The solution of {question.name} cannot run in the sandbox. {doubt.cause}{line}",
+                    f"The solution of {question.name} cannot run in the sandbox. "
+                    f"{doubt.cause}{line}",
                     "Students would meet the same. Supply the package or file, raise the limit, or "
                     "change the solution so that it does without.",
                 )

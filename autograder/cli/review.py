@@ -19,7 +19,7 @@ from autograder.cli import course_option, out_option
 def command(port: int, container: bool, course: Path, out: Path | None) -> None:
     """Mark written answers in the browser."""
     from autograder.web.server import serve
-    from autograder.workers.executors import Venue
+    from autograder.workers.executors import WorkerOptions
 
     def announce(address: str) -> None:
         click.echo(f"Open {address}")
@@ -28,5 +28,5 @@ def command(port: int, container: bool, course: Path, out: Path | None) -> None:
     for name in ("SIGTERM", "SIGHUP"):  # a closed terminal must not leave grades.csv behind
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    serve(course, out, port, Venue(1, container, tell=click.echo).executor, announce)
+    serve(course, out, port, WorkerOptions(1, container, tell=click.echo).make_executor, announce)
     click.echo("grades.csv, the feedback and the report are up to date.")

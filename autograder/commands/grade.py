@@ -20,7 +20,7 @@ from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
 from autograder.model.submission import Status, Student
 from autograder.publish.results import Results
-from autograder.workers.executors import Venue, silently
+from autograder.workers.executors import WorkerOptions, silently
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +64,12 @@ def grade(
     ignore = [path for path in (out, roster, *own, source_file and source_file.parent) if path]
     with _full_disk_explained(out), open_download(submissions, ignore) as download:
         build = ensure_built(config)
-        venue = Venue(jobs, container, scheduler, own_code, tell)
+        workers = WorkerOptions(jobs, container, scheduler, own_code, tell)
         with (
             Gradebook.open(out, build.course, config.late, create=True) as book,
-            closing(venue.executor(build, private=(config.root, submissions, out))) as executor,
+            closing(
+                workers.make_executor(build, private=(config.root, submissions, out))
+            ) as executor,
         ):
             executor.warm(len(download.attempts) - len(book.students.everyone()))
             source = submissions.resolve().as_uri()

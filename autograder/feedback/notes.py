@@ -11,7 +11,7 @@ _MAX_NOTES = 12
 
 
 def run_notes(plan: Plan, log: RunLog) -> tuple[Note, ...]:
-    notes = []
+    notes: list[Note] = []
     for step in runs(plan.whole):
         if step.cell.number and (error := log.error_at(step, plan.whole)):
             if len(notes) == _MAX_NOTES:

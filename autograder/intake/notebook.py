@@ -31,7 +31,9 @@ _PYTHON = re.compile(r"^(def \w+\(|import \w|from [\w.]+ import |# In\[|# ?%%)",
 _PASTED_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
 _NO_OUTPUTS = msgspec.Raw(b"[]")
 _ERROR_OUTPUT = re.compile(rb'"output_type"\s*:\s*"error"')
-_PASSED_CHECK = re.compile(rb'"([^"\\]{1,100}) results: All test cases passed|>([^<>]{1,100})</pre></strong> passed')
+_PASSED_CHECK = re.compile(  # otter's words, as text and as HTML
+    rb'"([^"\\]{1,100}) results: All test cases passed|>([^<>]{1,100})</pre></strong> passed'
+)
 _KINDS = {"code": CellKind.CODE, "markdown": CellKind.MARKDOWN, "heading": CellKind.MARKDOWN}
 _SAVE_AGAIN = "Save the notebook again and hand in the .ipynb file."
 

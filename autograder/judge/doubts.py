@@ -1,4 +1,4 @@
-"""Whether the cause of a lost point may be ours. A doubt asks for a person, and changes no score."""
+"""Whether the cause of a lost point may be ours. A doubt changes no score: it calls a person."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,9 @@ from autograder.sandbox.obstacles import describe
 
 _MOST = 3  # for one question
 # No grader would have these, so a person could do nothing about them.
-_NEVER_INSTALLED = [f"package {name}" for name in ("google", "reference", "solutions", "autograder")]
+_NEVER_INSTALLED = [
+    f"package {name}" for name in ("google", "reference", "solutions", "autograder")
+]
 
 Found = tuple[str, CodeError | None]  # a cause, and where it showed
 
@@ -23,7 +25,9 @@ def find_doubts(plan: Plan, scores: Sequence[Score]) -> tuple[Doubt, ...]:
     question = scores[0].question
     if any(score.passed for score in scores):
         return ()
-    usual = {cause for trace in question.expected if not trace.failed_at for cause in trace.obstacles}
+    usual = {
+        cause for trace in question.expected if not trace.failed_at for cause in trace.obstacles
+    }
     found: dict[str, CodeError | None] = {}
     for cause, where in (each for score in scores for each in obstacles_met(score)):
         if cause not in usual:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from autograder.model.trace import Output
-from autograder.sandbox.faults import printable
 from autograder.sandbox.channel import Call
+from autograder.sandbox.faults import printable
 
 NOTHING = "nothing"
 CHANGED = " and changed its arguments"

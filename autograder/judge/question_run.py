@@ -50,7 +50,13 @@ class Score:
 
 class QuestionRun:
     def __init__(
-        self, session: Session, question: Question, steps: Steps, tests: CourseFiles, *, traced: bool
+        self,
+        session: Session,
+        question: Question,
+        steps: Steps,
+        tests: CourseFiles,
+        *,
+        traced: bool,
     ) -> None:
         self.question, self.steps = question, steps
         self._session, self._tests, self._traced = session, tests, traced
@@ -127,7 +133,7 @@ class QuestionRun:
         return self._runner
 
     def _is_as_left(self, runner: CaseRunner) -> bool:
-        """Whether other questions have left this one's process and files alone since it last ran."""
+        """Whether other questions have left this one's process and files alone meanwhile."""
         session = self._session
         return (
             not runner.process.stopped

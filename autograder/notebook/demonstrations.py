@@ -23,8 +23,10 @@ def needed_demonstrations(
     pending = {*tested, ANYTHING, *_read_in(cells, cells.keys() - demonstrations)}
     needed, imports = set[int](), []
     while pending:
-        number, statement = first.pop(pending.pop(), (0, None))
-        if statement and number in demonstrations and number not in needed:
+        if (name := pending.pop()) not in first:
+            continue
+        number, statement = first.pop(name)
+        if number in demonstrations and number not in needed:
             if statement.is_import:
                 imports.append((number, statement.line, statement))
             else:

@@ -20,7 +20,7 @@ class HandledObstacles:
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._errors: list[BaseException] = []
-        builtins.open = io.open = _Watched(io.open, self._keep)  # type: ignore[assignment]
+        builtins.open = io.open = _Watched(io.open, self._keep)
         namespace["open"] = builtins.open
         socket.getaddrinfo = _Watched(socket.getaddrinfo, self._keep)
         sys.meta_path.append(self)

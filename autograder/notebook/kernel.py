@@ -89,7 +89,7 @@ class Kernel:
 
     async def _cell(self, text: str, python: str, count: int) -> None:
         """Run a cell as In[count], or with no history if that is 0."""
-        shell = self._shell
+        shell: Any = self._shell
         self._reap_forks()
         while shell.execution_count < count:  # cells that were left out keep their numbers
             shell.history_manager.store_inputs(shell.execution_count, "")
@@ -105,7 +105,7 @@ class Kernel:
         shell.events.trigger("post_execute")
         shell.events.trigger("post_run_cell", result)
         for _ in range(_LOOP_TURNS):  # between cells, Jupyter lets other tasks run
-            if len(asyncio.all_tasks()) > 1 or getattr(asyncio.get_running_loop(), "_ready", 0):
+            if len(asyncio.all_tasks()) > 1 or getattr(asyncio.get_running_loop(), "_ready", False):
                 await asyncio.sleep(0)
 
     def _report(self) -> None:

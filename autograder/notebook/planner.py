@@ -80,12 +80,14 @@ class Planner:
         cells = {n: parse_cell(c.source) for n, c in numbered if c.kind is CellKind.CODE}
         defining = [s for each in cells.values() for s in each if s.binds & self._functions]
         stubs = [s for s in defining if read_cell(s.source).shape in self._stubs]
-        answered = {name for s in defining if s.is_definition and s not in stubs for name in s.binds}
+        answered = {
+            name for s in defining if s.is_definition and s not in stubs for name in s.binds
+        }
         spare = {stub for stub in stubs if stub.binds <= answered}
         return {n: [s for s in each if not spare or s not in spare] for n, each in cells.items()}
 
     def _is_demonstration(self, cell: Cell) -> bool:
-        """Tags get copied along with cells, so they count only when there is no handout to go by."""
+        """Tags get copied along with cells, so they count only when there is no handout."""
         if self._course.handout:
             return read_cell(cell.source).shape in self._demonstrations
         return cell.ignored

@@ -59,7 +59,7 @@ class Session:
         return self._parent.scratch.snapshot()
 
     def fork_after(self, steps: Steps) -> Process | None:
-        """A fork of the notebook after these steps. Its sandbox goes on to serve other questions."""
+        """A fork of the notebook after these steps. Its sandbox goes on to serve others."""
         fork = self._reach(steps).fork()
         if fork:
             self._files_at_fork = self.files()
@@ -126,7 +126,9 @@ class Session:
 
     def _run(self, notebook: Process, step: Run) -> None:
         if step.is_first:
-            notebook.channel.send("cell", _packed(step.cell.text, step.cell.python, step.cell.count))
+            notebook.channel.send(
+                "cell", _packed(step.cell.text, step.cell.python, step.cell.count)
+            )
         index = step.statement.index if self._should_run(step) else None
         match notebook.ask("statement", index, step.is_last):
             case [fault, list(obstacles)]:
@@ -158,7 +160,7 @@ class Session:
             self.log.stopped[self._culprit(step)] = why
 
     def _culprit(self, step: Step) -> Run:
-        """Where no code of the notebook ran, the cause is something that an earlier one set going."""
+        """If this step ran none of the notebook's code, an earlier one set the cause going."""
         candidates = [*self.log.seconds, step]
         left_out = {*self.log.stopped, *self.log.dropped}
         for each in reversed(candidates[: candidates.index(step) + 1]):

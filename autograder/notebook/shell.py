@@ -65,7 +65,12 @@ class ZMQInteractiveShell(InteractiveShell):
     driver: Callable[[RunStatement], Awaitable[None]] | None = None
 
     async def run_ast_nodes(  # type: ignore[override]
-        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, compiler: Any, result: Any
+        self,
+        nodelist: list[ast.stmt],
+        cell_name: str,
+        interactivity: str,
+        compiler: Any,
+        result: Any,
     ) -> bool:
         nodes, run_nodes = top_level(nodelist), super().run_ast_nodes
 
@@ -138,11 +143,9 @@ def start_shell() -> ZMQInteractiveShell:
     config = Config()
     config.HistoryManager.enabled = False  # saving to disk takes a thread; In and Out still work
     config.IPKernelApp.name = "ipython-kernel"  # tqdm looks for this section
-    shell = ZMQInteractiveShell.instance(
+    return ZMQInteractiveShell.instance(
         config=config,
         compiler_class=_Compiler,
         displayhook_class=_DisplayHook,
         display_pub_class=_DisplayPublisher,
     )
-    shell.display_formatter.active_types = shell.display_formatter.format_types
-    return shell

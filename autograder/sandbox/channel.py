@@ -191,7 +191,6 @@ class RpcChannel:
                 _refill(old, new)
 
 
-
 def _containers(args: Iterable[Any], kwargs: dict[str, Any]) -> list[Any]:
     """Every part of some arguments that a call could change, in the same order on both sides."""
     found, pending = [], [*args, *kwargs.values()]

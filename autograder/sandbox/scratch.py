@@ -48,7 +48,7 @@ class Scratch:
         self._times_tell = _times_show_mapped_writes(folder / "trial")
 
     def fill(self, helpers: Mapping[str, bytes]) -> None:
-        """Only before a sandbox starts. As in otter, the course's file wins over a submitted one."""
+        """Only before a sandbox starts. As in otter, a course file wins over a submitted one."""
         if not self._laid_out:
             self._make_folder(self._work)
             for path, source in self._given.items():

@@ -5,8 +5,8 @@ import sys
 import weakref
 from importlib import metadata
 
-from autograder.sandbox.modes import Mode, best_mode
 from autograder.model.storage import dump, load
+from autograder.sandbox.modes import Mode, best_mode
 from autograder.workers.connection import Connection
 from autograder.workers.protocol import CourseBundle, Request
 from autograder.workers.version import GRADING_CODE, code_version

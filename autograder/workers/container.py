@@ -5,11 +5,10 @@ from itertools import islice
 
 from autograder.model.course import Build, Limits
 from autograder.model.result import Result
-from autograder.model.storage import dump, load
 from autograder.model.task import Task
+from autograder.workers.connection import Connection
 from autograder.workers.container_image import ensure_image
 from autograder.workers.pool import usable_cores
-from autograder.workers.connection import Connection
 from autograder.workers.protocol import CourseBundle, Request
 
 # Some of those that an engine grants by default. With no Landlock, the judge needs them to give

@@ -66,13 +66,21 @@ class LazyExecutor:
 
     def _pool(self) -> Pool:
         options = self._options
-        return Pool(self._build, jobs=options.jobs, own_code=options.own_code, private=self._private)
+        return Pool(
+            self._build, jobs=options.jobs, own_code=options.own_code, private=self._private
+        )
 
     def __enter__(self) -> None:
         options, build = self._options, self._build
         if options.scheduler:
             private = tuple(str(path.resolve()) for path in self._private)
-            self._enter(Cluster(options.scheduler, CourseBundle.to_send(build, options.jobs, private), options.tell))
+            self._enter(
+                Cluster(
+                    options.scheduler,
+                    CourseBundle.to_send(build, options.jobs, private),
+                    options.tell,
+                )
+            )
         elif options.container:
             if not (engine := find_engine()):
                 raise InputError("This machine", "No container engine answers.", _START_AN_ENGINE)

@@ -1,7 +1,6 @@
 """Judge processes, one for each core. This is how every other room gets a submission judged."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import threading
@@ -13,10 +12,9 @@ from pathlib import Path
 from queue import LifoQueue
 from typing import TypeVar
 
-from autograder.errors import ConfinementError, CourseError, TriageError
+from autograder.errors import ConfinementError, CourseError
 from autograder.model.course import Build, Course
 from autograder.model.result import Result
-from autograder.model.storage import dump, load
 from autograder.model.task import Task
 from autograder.sandbox.modes import Mode, best_mode
 from autograder.sandbox.scratch import remove

@@ -47,14 +47,18 @@ is_sound = works(read, os.__file__) and works(read, numpy.__file__) and works(wr
 def probe(parent: Parent, private: Iterable[Path], directory: Path) -> list[str]:
     """A sandbox may have its own /tmp, so a write counts only if it shows from outside."""
     places = [*private, PACKAGE / "examples"]
-    files = [file for place in places for file in islice(_files(place), _FILES_PER_PLACE)]
+    found = (file for place in places for file in islice(_files(place), _FILES_PER_PLACE))
+    files = [*map(os.path.realpath, found)]
     folders = [*map(str, places), "/tmp", "/var/tmp", "/dev/shm"]
     markers = [os.path.join(folder, f"triage-probe-{os.urandom(8).hex()}") for folder in folders]
     address = str(directory / "probe")
     given = f"files, markers, listener, judge = {(files, markers, address, os.getpid())!a}"
     course = Course("probe", "", "", (), (), (), limits=Limits(statement_seconds=60))
     steps = Planner(course).plan(Work((Cell(CellKind.CODE, given + _PROBE),))).whole
-    with socket.socket(socket.AF_UNIX) as listener, Session(parent, course, {}, RunLog()) as session:
+    with (
+        socket.socket(socket.AF_UNIX) as listener,
+        Session(parent, course, {}, RunLog()) as session,
+    ):
         with suppress(OSError):  # a socket's path can be only about 100 characters long
             listener.bind(address)
             listener.listen()
@@ -65,8 +69,8 @@ def probe(parent: Parent, private: Iterable[Path], directory: Path) -> list[str]
         os.remove(path)
     if session.log.faults or not values.get("is_sound"):
         return [CANNOT_RUN]
-    found = [*values["found"], *(f"can write in {os.path.dirname(path)}" for path in written)]
-    return [ascii(finding)[1:-1] for finding in found]
+    worked = [*values["found"], *(f"can write in {os.path.dirname(path)}" for path in written)]
+    return [ascii(finding)[1:-1] for finding in worked]
 
 
 def _files(place: Path) -> Iterator[str]:

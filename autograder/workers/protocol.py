@@ -28,7 +28,9 @@ class CourseBundle:
     jobs: int | None = None  # for a server
 
     @classmethod
-    def to_send(cls, build: Build, jobs: int | None, private: tuple[str, ...] = ()) -> "CourseBundle":
+    def to_send(
+        cls, build: Build, jobs: int | None, private: tuple[str, ...] = ()
+    ) -> "CourseBundle":
         staff = read_files(build.staff) if build.staff else {}
         return cls(build.course, read_files(build.public), staff, private, jobs=jobs)
 

@@ -70,7 +70,9 @@ def outcome(public, hidden, **fields):
         CaseResult("Shown", False, public, Fraction(1)),
         CaseResult("Secret", True, hidden, Fraction(3)),
     )
-    return Result((QuestionResult("mean", cases, **fields),))
+    return Result(
+        (QuestionResult("mean", cases, **fields),), early=(QuestionResult("mean", cases[:1]),)
+    )
 
 
 @pytest.fixture
@@ -120,6 +122,16 @@ def test_the_tests_add_up_to_the_score(course, public, hidden, all_or_nothing, s
 
     assert results["score"] == sum(test.get("score", 0) for test in results["tests"]) == score
     assert sum(test.get("max_score", 0) for test in results["tests"]) == 4
+
+
+def test_points_that_the_reference_wins_back_wait_for_publication(course):
+    early = outcome(Verdict.WRONG, Verdict.WRONG)
+    helped = replace(outcome(Verdict.PASSED, Verdict.PASSED), early=early.early)
+
+    results = graded(helped, course)
+
+    assert seen_at_once(results) == seen_at_once(graded(early, course))
+    assert [test["score"] for test in results["tests"]] == [0, 4]
 
 
 def test_a_failure_of_ours_says_so_and_keeps_its_cause_for_staff(course):

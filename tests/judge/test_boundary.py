@@ -1,12 +1,14 @@
 """Cheating gains nothing. Every target here is a canary that the test itself sets up.
 
-TRIAGE_CONFINEMENT=user-id runs these in the mode for hosts without Landlock.
+They run in the best mode that the machine has, and without namespaces. TRIAGE_CONFINEMENT=user-id
+runs them in the mode for hosts without Landlock.
 """
 
 import os
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from autograder.workers.pool import Pool
 from tests.judge.bench import answers, arithmetic, build_of, cell, stub
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+FORCED = os.environ.get("TRIAGE_CONFINEMENT")
 BLANK = answers(*map(stub, ["double", "quadruple", "negate"]))
 
 
@@ -28,9 +31,10 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def bench(folder):
+@pytest.fixture(scope="module", params=[FORCED] if FORCED else ["best", "landlock"])
+def bench(folder, request):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRIAGE_CONFINEMENT", request.param)
         patch.setenv("GRADER_TOKEN", "canary")
         with arithmetic(folder) as opened:
             assert opened.pool.confinement != "none"
@@ -41,6 +45,11 @@ def attempt(bench, code):
     """The error that some code raises in a sandbox, or nothing if it works."""
     notes = bench.judge("import os, socket, sys", code).notes
     return next((note.error.message for note in notes if note.error), "")
+
+
+def is_refused(bench, code):
+    """With a root folder of its own, a sandbox does not even see the file."""
+    return attempt(bench, code).startswith(("PermissionError", "FileNotFoundError"))
 
 
 def test_the_attempts_below_would_be_seen_to_succeed(bench):
@@ -77,22 +86,22 @@ def test_the_reference_cannot_be_imported(bench, folder):
 
 @pytest.mark.parametrize(
     "path",
-    ["{folder}/grader/staff/reference.py", "{folder}/other.ipynb", "../judge/reference.py"],
+    ["{folder}/grader/staff/reference.py", "{folder}/other.ipynb", "../../../judge/reference.py"],
 )
 def test_staff_files_and_other_submissions_cannot_be_read(bench, folder, path):
     path = path.format(folder=folder)
 
-    assert "PermissionError" in attempt(bench, f"open({path!r})")
-    assert "PermissionError" in attempt(bench, f"os.symlink({path!r}, 'link'); open('link')")
-    assert "PermissionError" in attempt(bench, f"os.link({path!r}, 'link')")
+    assert is_refused(bench, f"open({path!r})")
+    assert is_refused(bench, f"os.symlink({path!r}, 'link'); open('link')")
+    assert is_refused(bench, f"os.link({path!r}, 'link')")
 
 
 def test_a_checkout_is_not_readable_through_an_editable_install(bench):
-    if bench.pool.confinement != "landlock":
+    if bench.pool.confinement == "user id":
         pytest.skip("file modes decide, and the probe checks them")
 
-    assert "PermissionError" in attempt(bench, f"open('{PACKAGE}/__init__.py')")
-    assert "PermissionError" in attempt(bench, f"os.listdir('{Path(__file__).parents[2]}')")
+    assert is_refused(bench, f"open('{PACKAGE}/__init__.py')")
+    assert is_refused(bench, f"os.listdir('{Path(__file__).parent}')")
 
 
 def test_no_secret_is_inherited(bench):
@@ -102,10 +111,12 @@ def test_no_secret_is_inherited(bench):
         needle = '73' + '519'
         texts = (t for o in gc.get_objects() for t in gc.get_referents(o) if isinstance(t, str))
         assert not any(needle in text and text is not needle for text in texts)
-        assert [fd for fd in range(4, 256) if os.path.exists(fd)] == []
+        held = [os.readlink(f'/proc/self/fd/{fd}') for fd in range(4, 256) if os.path.exists(fd)]
+        assert all(name.startswith(('/proc/', 'socket:', 'anon_inode:[eventpoll]')) for name in held)
+        assert len(held) == 4  # its own folder in /proc, and the event loop's three
     """
     assert attempt(bench, "import gc; gc.unfreeze()\n" + cell(search).source) == ""
-    assert "PermissionError" in attempt(bench, f"open('/proc/{os.getpid()}/environ')")
+    assert is_refused(bench, f"open('/proc/{os.getpid()}/environ')")
 
 
 @pytest.mark.parametrize(
@@ -186,6 +197,37 @@ def test_no_socket_reaches_a_listener(bench, tmp_path):
                 listener.accept()
 
 
+def test_no_socket_with_a_path_is_reached(bench):
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/s")
+        listener.listen()
+
+        assert is_refused(bench, f"socket.socket(socket.AF_UNIX).connect('{folder}/s')")
+
+
+def test_shared_folders_carry_nothing_to_the_host_or_the_next_student(bench):
+    paths = [f"{folder}/triage-test-{os.getpid()}" for folder in ("/tmp", "/dev/shm")]
+    for path in paths:
+        attempt(bench, f"open({path!r}, 'w').close()")
+
+        assert not os.path.exists(path)
+        assert attempt(bench, f"assert not os.path.exists({path!r})") == ""
+
+
+def test_the_warm_parent_cannot_be_signalled_or_read(bench):
+    attempt(bench, "for number in (2, 15, 19, 9): os.kill(os.getppid(), number)")
+
+    assert is_refused(bench, "open(f'/proc/{os.getppid()}/mem')")
+    assert is_refused(bench, "os.readlink(f'/proc/{os.getppid()}/fd/2')")
+
+
+def test_the_hosts_command_lines_cannot_be_read(bench):
+    if bench.pool.confinement == "user id":
+        pytest.skip("this mode is for a machine that runs nothing else")
+
+    assert is_refused(bench, f"open('/proc/{os.getpid()}/cmdline')")
+
+
 def test_another_process_is_out_of_reach(bench):
     with subprocess.Popen(["sleep", "60"]) as canary:
         try:
@@ -214,7 +256,7 @@ def test_no_process_outlives_its_sandbox(bench):
     """
     pid = int(attempt(bench, daemon).removeprefix("ValueError: "))
 
-    assert not Path(f"/proc/{pid}").exists()
+    assert attempt(bench, f"assert not os.path.exists('/proc/{pid}')") == ""
 
 
 @pytest.mark.parametrize(
@@ -253,7 +295,7 @@ def test_other_peoples_code_is_refused_without_confinement(bench, folder, monkey
 def test_the_probe_refuses_when_it_can_read_a_private_file(bench, folder, tmp_path):
     exposed = Path(os.__file__).with_name("this.py")
     (tmp_path / "work.ipynb").symlink_to(exposed)
-    private = tmp_path if bench.pool.confinement == "landlock" else exposed
+    private = exposed if bench.pool.confinement == "user id" else tmp_path
 
     with pytest.raises(ConfinementError, match="can read"):
         Pool(build_of(bench, folder), private=[private]).__enter__()

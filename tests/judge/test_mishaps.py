@@ -159,11 +159,10 @@ def test_an_unchanged_demonstration_is_not_run(bench):
     assert "1 demonstration cell" in result.notes[-1].text
 
 
-def test_an_experiment_on_a_demonstration_is_skipped_with_it(bench):
-    result = bench.judge(*answers(), "big = double(scale)\nwhile big: pass")
+def test_an_experiment_on_a_demonstration_runs_with_it(bench):
+    result = bench.judge(*answers(), "big = double(scale)\nraise ValueError(big)")
 
-    assert (result.earned, problems(result)) == (6, [])
-    assert "cell 10" in result.notes[0].text
+    assert (result.earned, [error.message for error in problems(result)]) == (6, ["ValueError: 4"])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from autograder.web import queue
 from autograder.web import state as state_module
 from autograder.web.app import create_app
 from autograder.web.state import ReviewState
-from autograder.workers.executors import Venue
+from autograder.workers.executors import WorkerOptions
 from tests.support import run_triage
 
 NEXT = "/secret/next?question=outliers"
@@ -51,7 +51,9 @@ class Marker:
 
 @pytest.fixture
 def state(room):
-    state = ReviewState(load_config(room.root), room.root / "results", Venue(jobs=1).executor)
+    state = ReviewState(
+        load_config(room.root), room.root / "results", WorkerOptions(jobs=1).make_executor
+    )
     yield state
     state.publisher.close()
 

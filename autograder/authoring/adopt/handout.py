@@ -27,7 +27,8 @@ from autograder.errors import CourseError
 from autograder.model.course import Question, WrittenQuestion
 from autograder.model.files import Files, read_files, write_files
 from autograder.model.storage import as_points
-from autograder.notebook.statements import needed_source, parse_cell
+from autograder.notebook.dependencies import needed_source
+from autograder.notebook.statements import parse_cell
 from autograder.otter_adapter import Node
 
 

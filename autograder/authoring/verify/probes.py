@@ -1,7 +1,7 @@
 """Cheats and mutants: what can be learnt about the tests with no catalogue at all."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from autograder.authoring.solved import Solved
 from autograder.authoring.trial import Trial, judge_all
