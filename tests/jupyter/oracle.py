@@ -77,6 +77,10 @@ class JupyterRun:
     def errors(self):
         return _errors(self.notebook["cells"])
 
+    @property
+    def failed_cells(self):
+        return {index for index, cell in enumerate(self.notebook["cells"]) if _errors([cell])}
+
 
 def _errors(cells):
     outputs = (output for cell in cells for output in cell["outputs"])
