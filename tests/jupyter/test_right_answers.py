@@ -33,6 +33,7 @@ BILL = question(
     case("def test_bill(bill):\n    assert bill == 60", points=1),
 )
 AVERAGE = variable("average", "bill / len(prices)", "assert average == 20")
+THIRD_OF_A_DECIMAL = "from decimal import Decimal\nassert third(Decimal(1)) > 0.3333"
 GIVEN = code("import decimal\nimport math\n\nprices = [10, 20, 30]")
 
 WRONG_SIGMOID = "def sigmoid(x):\n    return x + 3"
@@ -44,11 +45,7 @@ def course(tmp_path_factory):
         GIVEN,
         *SIGMOID,
         *GRADIENT,
-        *function(
-            "share",
-            "from decimal import Decimal\nreturn str(Decimal(1) / x)[:8]",
-            "assert share(3)[7] == '3'",
-        ),
+        *function("third", "return x / 3", THIRD_OF_A_DECIMAL),
         *function("row", "return [*open('people.csv')][x]", "assert row(2).startswith('Bo')"),
         *BILL,
         *AVERAGE,
