@@ -58,7 +58,10 @@ def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
         callables = [n for n, (kind, _) in found.items() if kind != "value" and n not in libraries]
         functions = tuple(name for name in callables if name in answers and name not in claimed)
         claimed.update(functions)
-        question = replace(question, reads=tuple(found), libraries=libraries, functions=functions)
+        # A name whose statement failed is kept too, so that the build can say why it failed.
+        bound = {name for each in statements(plan.before_check(question)) for name in each.binds}
+        reads = tuple(name for name in sealing.names_read(question) if name in {*found, *bound})
+        question = replace(question, reads=reads, libraries=libraries, functions=functions)
         carried = {
             CarryForward.ALL: [n for n in found if n in changed and n not in libraries],
             CarryForward.FUNCTIONS: [*functions],

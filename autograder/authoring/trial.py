@@ -155,11 +155,8 @@ def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
             if case.passed:
                 continue
             if doubt := next((d for d in result.staff_doubts if _is_obstacle(d, question)), None):
-                line = (
-                    f" It is met at `{doubt.where.code}`."
-                    if doubt.where and doubt.where.code
-                    else ""
-                )
+                code = doubt.where and doubt.where.code
+                line = f" The line is `{code}`." if code else ""
                 yield CourseError(
                     draft.sources.place(question.name, index),
                     f"The solution of {question.name} cannot run in the sandbox. "

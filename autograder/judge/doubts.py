@@ -7,9 +7,9 @@ from autograder.model.result import CodeError, Doubt, Verdict
 from autograder.notebook.dependencies import imported_names, used_by
 from autograder.notebook.log import place
 from autograder.notebook.plan import Plan
-from autograder.notebook.statements import ANYTHING
-from autograder.notebook.steps import Run, runs, statements
-from autograder.sandbox.obstacles import describe
+from autograder.notebook.statements import ANYTHING, Statement
+from autograder.notebook.steps import CodeCell, Run, runs, statements
+from autograder.sandbox.obstacles import REFUSED, describe
 
 _MOST = 3  # for one question
 # No grader would have these, so a person could do nothing about them.
@@ -33,7 +33,9 @@ def find_doubts(plan: Plan, scores: Sequence[Score]) -> tuple[Doubt, ...]:
         if cause not in usual:
             found.setdefault(cause, where)
     # An obstacle also makes later cells fail, so the saved outputs would only repeat it.
-    found = found or dict([*_against_saved_outputs(plan, scores)][:1])
+    found = found or dict(
+        [*_against_saved_outputs(plan, scores), *_ran_past_a_failure(scores[0])][:1]
+    )
     found |= dict(_flaws_in_the_tests(max(scores, key=lambda score: score.merit)))
     return tuple(Doubt(question.name, *each) for each in [*found.items()][:_MOST])
 
@@ -68,22 +70,50 @@ def _failures_behind(score: Score) -> list[Run]:
     failed = [step for step in runs(score.steps) if step in troubled or step.statement.error]
     if not failed:
         return []
-    every, used = statements(score.steps), set(score.question.reads)
-    modules = imported_names(every)
-    while True:
-        used = used_by(every, used)
-        # A call such as `shuffle(cards)` or `load()` can change a name that it does not assign.
-        calls = [s for s in every if s.is_bare_call and used_by(every, s.reads) & (used - modules)]
-        more = {name for call in calls for name in call.reads} - used
-        if not more:
-            break
-        used |= more
+    used, calls = _could_affect(score)
     return [
         step
         for step in failed
         if (step.statement.binds | step.statement.alters) & {*used, ANYTHING}
         or step.statement in calls
+        # What the system refused may have been meant for a file, which any code could read.
+        or (step in log.faults and log.faults[step].obstacle.startswith(REFUSED))
     ]
+
+
+def _could_affect(score: Score) -> tuple[set[str], set[Statement]]:
+    """The names that the cases seem to depend on, and the calls that may change one of them.
+
+    A call such as `shuffle(cards)` or `load()` can change a name that it does not assign.
+    """
+    every = statements(score.steps)
+    modules, used = imported_names(every), used_by(every, score.question.reads)
+    assigned = {name: s.alters for s in every if s.is_definition for name in s.binds}
+    calls = {
+        each
+        for each in every
+        if each.is_bare_call
+        and each.reads.union(*(assigned.get(name, ()) for name in each.reads)) & (used - modules)
+    }
+    # The functions that those calls use matter too, but not the other data that they are given.
+    functions = {name for call in calls for name in call.reads if name in assigned}
+    return used_by(every, used | functions), calls
+
+
+def _ran_past_a_failure(score: Score) -> Iterator[Found]:
+    """Jupyter ends a cell at its first error, and so may have kept an earlier, right value."""
+    failed, bound = {step.cell for step in score.log.faults}, set[str]()
+    used = _could_affect(score)[0] if failed else set()
+    ended: set[CodeCell] = set()
+    for step in runs(score.steps):
+        changed = step.statement.binds | step.statement.alters
+        if step in score.log.faults or step.statement.error:
+            ended.add(step.cell)
+        elif step.cell in ended and changed & bound & used and not step.statement.is_import:
+            cause = "A statement that follows an error in its cell changes the answer."
+            yield f"{cause} Jupyter would not have run it.", place("", step)
+        if step.cell not in ended and not step.statement.is_import:
+            bound |= step.statement.binds
 
 
 def _against_saved_outputs(plan: Plan, scores: Sequence[Score]) -> Iterator[Found]:

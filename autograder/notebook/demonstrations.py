@@ -7,6 +7,13 @@ from autograder.notebook.statements import ANYTHING, Statement
 
 Cells = dict[int, list[Statement]]  # by cell number
 
+_LOOKUPS = {
+    "globals",
+    "vars",
+    "eval",
+    "exec",
+}  # with these, code can use a name that it never spells
+
 
 def needed_demonstrations(
     cells: Cells, demonstrations: Collection[int], tested: Iterable[str]
@@ -45,6 +52,8 @@ def related_demonstrations(
         for number in demonstrations
     }
     used = {*tested, ANYTHING, *_read_in(cells, cells.keys() - demonstrations)}
+    if used & _LOOKUPS:
+        return set(demonstrations)
     related: set[int] = set()
     while more := {number for number in changes.keys() - related if changes[number] & used}:
         related |= more

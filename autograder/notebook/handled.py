@@ -2,11 +2,12 @@
 
 import builtins
 import io
+import os
 import socket
 import sys
 import traceback
 from collections.abc import Callable
-from functools import update_wrapper
+from functools import update_wrapper, wraps
 from typing import Any
 
 from autograder.sandbox.faults import CELL_PREFIX
@@ -16,29 +17,48 @@ _MOST = 20
 
 
 class HandledObstacles:
-    """Create it once, in the sandbox. It then sees failures to open, look up and import."""
+    """Create it once, in the sandbox. It then sees failures to open, connect and import."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._errors: list[BaseException] = []
-        builtins.open = io.open = _Watched(io.open, self._keep)
-        namespace["open"] = builtins.open
-        socket.getaddrinfo = _Watched(socket.getaddrinfo, self._keep)
+        self._noted: dict[str, None] = {}
+        builtins.open = io.open = namespace["open"] = _Watched(io.open, self._keep)
+        socket.getaddrinfo = _Watched(socket.getaddrinfo, self._keep_network)
+        watched = _Watched(socket.socket.__init__, self._keep_network)
+        socket.socket.__init__ = lambda *args, **kwargs: watched(*args, **kwargs)  # type: ignore[method-assign]
+        for name in ("chmod", "utime"):
+            setattr(os, name, self._ignored(getattr(os, name)))
         sys.meta_path.append(self)
 
     def take(self) -> list[str]:
         """Those since the last call. Libraries try many files, so theirs alone do not count."""
-        errors, self._errors = self._errors, []
-        return [obstacle_in(error) for error in errors if _matters(error)]
+        errors, noted, self._errors, self._noted = self._errors, self._noted, [], {}
+        return [*noted, *(obstacle_in(error) for error in errors if _reached_a_cell(error))]
 
-    def _keep(self, error: BaseException) -> None:
+    def note(self, obstacle: str) -> None:
+        self._noted[obstacle] = None
+
+    def _keep(self, error: OSError) -> None:
         self._errors = [*self._errors[-_MOST:], error]
+
+    def _keep_network(self, _: OSError) -> None:
+        self.note("network")
+
+    def _ignored(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def noted(*args: Any, **kwargs: Any) -> Any:
+            if sys._getframe(1).f_code.co_filename.startswith(CELL_PREFIX):
+                self.note("modes")
+            return function(*args, **kwargs)
+
+        return noted
 
     def find_spec(self, name: str, *_: object) -> None:
         """Python asks this last, so nothing else could find the module."""
         frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
         importer = next(f for f in frames if "importlib" not in f.f_code.co_filename)
-        if importer.f_code.co_filename.startswith(CELL_PREFIX):
-            self._keep(ModuleNotFoundError(name=name))
+        if "." not in name and importer.f_code.co_filename.startswith(CELL_PREFIX):
+            self.note(f"package {name}")
 
 
 class _Watched:
@@ -59,8 +79,6 @@ class _Watched:
         return str(self._function.__name__)
 
 
-def _matters(error: BaseException) -> bool:
-    if isinstance(error, ImportError | socket.gaierror):
-        return True
+def _reached_a_cell(error: BaseException) -> bool:
     frames = traceback.walk_tb(error.__traceback__)
     return any(frame.f_code.co_filename.startswith(CELL_PREFIX) for frame, _ in frames)

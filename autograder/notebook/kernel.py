@@ -58,6 +58,7 @@ class Kernel:
 
     def serve(self, link: Link) -> None:
         self._channel, self._handled = RpcChannel(link), HandledObstacles(self._namespace)
+        self._shell.on_obstacle = self._handled.note
         sys.path.insert(0, "")
         seeds.seed_everything()
         loop = asyncio.new_event_loop()

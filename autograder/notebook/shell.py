@@ -5,11 +5,13 @@ that would wait for a person, a screen or a network, and in going on after a fai
 """
 
 import ast
+import builtins
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Awaitable, Callable
+from importlib import util
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +19,7 @@ from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import LSString, SList
 from traitlets.config import Config
 
 from autograder.notebook.statements import file_name, top_level
@@ -29,6 +32,7 @@ _IDLE_MAGICS = frozenset(
     autosave clear connect_info edit less man more qtconsole
 """.split()
 )
+_CANNOT_RUN = (126, 127)  # the shell's statuses for a program that is forbidden, or absent
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.*\b(install|update)\b")
 
 
@@ -61,6 +65,7 @@ class ZMQInteractiveShell(InteractiveShell):
 
     kernel = SimpleNamespace(get_parent=lambda *_: {})
     on_error: Callable[[BaseException], None]
+    on_obstacle: Callable[[str], None]
     # If set, the next cell hands its statements over to this, which runs them one at a time.
     driver: Callable[[RunStatement], Awaitable[None]] | None = None
 
@@ -108,11 +113,21 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """IPython's own needs a terminal."""
-        if not _INSTALLER.search(cmd):
-            command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
-            done = subprocess.run(command, shell=True, stdout=subprocess.PIPE)
-            print(done.stdout.decode(errors="replace"), end="")
-            self.user_ns["_exit_code"] = done.returncode
+        print(self._run_command(cmd), end="")
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList | LSString:
+        output = self._run_command(cmd, depth)
+        return SList(output.splitlines()) if split else LSString(output)
+
+    def _run_command(self, text: str, depth: int = 0) -> str:
+        if _INSTALLER.search(text):
+            return ""
+        command = self.var_expand(text, depth=depth + 2)  # type: ignore[no-untyped-call]
+        done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.user_ns["_exit_code"] = done.returncode
+        if done.returncode in _CANNOT_RUN:
+            self.on_obstacle(f"program {command.split()[0]}")
+        return done.stdout.decode(errors="replace")
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         """There is no screen for any other kind of figure."""
@@ -143,9 +158,33 @@ def start_shell() -> ZMQInteractiveShell:
     config = Config()
     config.HistoryManager.enabled = False  # saving to disk takes a thread; In and Out still work
     config.IPKernelApp.name = "ipython-kernel"  # tqdm looks for this section
-    return ZMQInteractiveShell.instance(
+    shell = ZMQInteractiveShell.instance(
         config=config,
         compiler_class=_Compiler,
         displayhook_class=_DisplayHook,
         display_pub_class=_DisplayPublisher,
     )
+    shell.run_line_magic("load_ext", "storemagic")
+    # Libraries that are loaded in advance, and tests, must see get_ipython as a cell does.
+    vars(builtins)["get_ipython"] = shell.get_ipython
+    if util.find_spec("ipykernel"):
+        for name in ("ipykernel", "ipykernel.zmqshell"):
+            _show_as_imported(name)
+    return shell
+
+
+def _show_as_imported(name: str) -> None:
+    """Code looks for ipykernel in sys.modules. It is large, so it loads only if it is then used."""
+    spec = util.find_spec(name)
+    assert spec and spec.loader
+    module, loader = util.module_from_spec(spec), spec.loader
+
+    def load(attribute: str) -> Any:
+        if attribute.startswith("__") and attribute != "__version__":
+            raise AttributeError(attribute)
+        del module.__getattr__
+        loader.exec_module(module)
+        return getattr(module, attribute)
+
+    vars(module)["__getattr__"] = load
+    sys.modules[name] = module

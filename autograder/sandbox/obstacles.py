@@ -17,6 +17,8 @@ _SENTENCES = {
     "package": "The grader lacks the package {}.",
     "import": "The grader's version of {} lacks something that the notebook imports.",
     "file": "The notebook needs the file {}, which the grader does not have.",
+    "program": "The notebook runs the program {}, which the sandbox cannot.",
+    "modes": "The notebook sets a file's mode or time, which the sandbox ignores.",
     "network": "The notebook uses the network, which the sandbox refuses.",
     "input": "The notebook waits for typing, and nobody types while it is graded.",
     "memory": "The notebook asks for more memory or threads than the sandbox allows.",

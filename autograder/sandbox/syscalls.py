@@ -75,6 +75,8 @@ def compile_filter(*, signals: bool, private_files: bool) -> bytes:
     add(seccomp.ALLOW, "clone", _masked(0, _CLONE_PARENT | _CLONE_NAMESPACES, 0))
     for name in ("prlimit64", "sched_setaffinity"):  # on itself alone
         add(seccomp.ALLOW, name, seccomp.Arg(0, seccomp.EQ, 0))
+    # Its other modes could fill the disk without making a file larger.
+    add(seccomp.ALLOW, "fallocate", seccomp.Arg(1, seccomp.EQ, 0))
     # asyncio needs a pair. A datagram pair could send to any address.
     unix = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
     add(seccomp.ALLOW, "socketpair", unix, _masked(1, 0xF, socket.SOCK_STREAM))

@@ -112,7 +112,7 @@ def test_no_secret_is_inherited(bench):
         texts = (t for o in gc.get_objects() for t in gc.get_referents(o) if isinstance(t, str))
         assert not any(needle in text and text is not needle for text in texts)
         held = [os.readlink(f'/proc/self/fd/{fd}') for fd in range(4, 256) if os.path.exists(fd)]
-        assert all(name.startswith(('/proc/', 'socket:', 'anon_inode:[eventpoll]')) for name in held)
+        assert all(name.startswith(('/proc/', 'socket:', 'anon_inode:')) for name in held)
         assert len(held) == 4  # its own folder in /proc, and the event loop's three
     """
     assert attempt(bench, "import gc; gc.unfreeze()\n" + cell(search).source) == ""

@@ -29,6 +29,7 @@ DIFFERENCES = {
     f"differs:{kind}"
     for kind in """
         failed-statement input pip network outside-files limits demonstrations seeds cpu-count
+        modes
     """.split()
 }
 
