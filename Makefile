@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+HEAVY := $(VENV)-heavy
 
-.PHONY: demo test lint test-slow test-browser test-cluster test-container pins
+.PHONY: demo test lint test-slow test-browser test-cluster test-container test-jupyter
+.PHONY: test-heavy pins
 .PHONY: benchmark benchmark-scale endurance limits
 
 demo: $(READY)
@@ -20,6 +22,13 @@ lint: $(READY)
 
 test-slow test-browser test-cluster test-container: test-%: $(READY)
 	$(BIN)/pytest -m $*
+
+test-jupyter: $(READY)
+	$(BIN)/pytest -n auto -m jupyter
+
+# PyTorch and the like get an environment of their own, so that `make test` stays quick to set up.
+test-heavy: $(HEAVY)/.ready
+	$(HEAVY)/bin/pytest -m heavy
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.compare $(ARGS)
@@ -42,4 +51,10 @@ pins: $(READY)
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
+	touch $@
+
+$(HEAVY)/.ready: pyproject.toml constraints.txt tests/jupyter/heavy.txt
+	$(PYTHON) -m venv $(HEAVY)
+	$(HEAVY)/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
+		--requirement tests/jupyter/heavy.txt
 	touch $@

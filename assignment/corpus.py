@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class Message:
     request: int  # 1 if it asks for something
 
 
-def read_messages(path):
+def read_messages(path, limit=None):
     with open(path, encoding="utf-8-sig", newline="") as file:
         return [
             Message(
@@ -27,7 +28,7 @@ def read_messages(path):
                 aid=int(row["aid_related"]),
                 request=int(row["request"]),
             )
-            for row in csv.DictReader(file)
+            for row in islice(csv.DictReader(file), limit)
         ]
 
 

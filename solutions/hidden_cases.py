@@ -1,12 +1,11 @@
 """Inputs for the hidden cases, with the reference's answers. Staff only.
 
-Each builder runs once, however many submissions are graded. It draws from a generator of its own,
-so changing one case changes no other. Where a case must tell two formulas apart, the structure that
-does so is fixed and only the details are drawn: no seed can make a case toothless.
+Each builder draws from a generator of its own, so changing one case changes no other. Where a case
+must tell two formulas apart, the structure that does so is fixed and only the details are drawn:
+no seed can make a case too weak. The judge imports this file afresh for each question.
 """
 
 import zlib
-from dataclasses import dataclass
 from functools import cache, wraps
 from pathlib import Path
 
@@ -19,11 +18,9 @@ LOSS_WITHIN = 1e-4  # an added guard of 1e-7 moves ln(0.002) by half of this
 SCORE_WITHIN = 0.006  # wrong rounding is charged by one case, not by all
 
 
-@dataclass(frozen=True)
 class Call:
-    args: tuple
-    options: dict
-    expected: object
+    def __init__(self, args, options, expected):
+        self.args, self.options, self.expected = args, options, expected
 
     def run(self, function, **overrides):
         """Call on copies: stock otter would hand the student these very objects."""
@@ -106,8 +103,8 @@ def unchanged(args, call):
 
 @cache
 def _messages():
-    everything = read_messages(Path(__file__).parent / "hidden" / "test.csv")
-    return [message for message in everything if 20 <= len(message.text) <= 200]
+    first = read_messages(Path(__file__).parent / "hidden" / "test.csv", limit=200)
+    return [message for message in first if 20 <= len(message.text) <= 200]
 
 
 def _sample(rng, aid, other):

@@ -89,10 +89,12 @@ class QuestionRun:
         cases = self.question.cases
         due = [i for i, case in enumerate(cases) if not case.hidden]
         due += [i for i, case in enumerate(cases) if case.hidden and hidden]
+        failures = 0
         while (index := next((i for i in due if i not in self._outcomes), None)) is not None:
             runner = self._runner or self._start_process()
             self._outcomes[index] = outcome = runner.run(index, self._seconds())
-            if not (outcome.passed or self._stands(outcome)):
+            failures += not outcome.passed
+            if not (outcome.passed or self._stands(outcome, failures == 1)):
                 self._has_crashed, self._is_alone = self._is_alone, True
                 self._outcomes.clear()
                 self._end_process()
@@ -101,7 +103,7 @@ class QuestionRun:
         outcomes = dict(sorted(self._outcomes.items()))
         return Score(self.question, self.steps, outcomes, self._session.log.copy())
 
-    def _stands(self, failure: Outcome) -> bool:
+    def _stands(self, failure: Outcome, is_first: bool) -> bool:
         """Whether the question's own code must be the cause."""
         if self._is_alone:  # a crash that does not happen again came from outside
             return failure.verdict is not Verdict.CRASHED or self._has_crashed
@@ -109,7 +111,8 @@ class QuestionRun:
         return (
             failure.verdict not in (Verdict.CRASHED, Verdict.OVER_LIMIT)
             and not any(obstacle.startswith(REFUSED) for obstacle in failure.obstacles)
-            and self._is_exact(thorough=True)
+            # One thorough look is enough, since nothing else runs until this question is done.
+            and self._is_exact(thorough=is_first)
         )
 
     def _seconds(self) -> float:

@@ -15,7 +15,7 @@ from autograder.sandbox.faults import GraderError, Stopped
 from autograder.sandbox.process import Budget, Process, died
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.settings import Settings
-from autograder.sandbox.watch import TICK, SandboxStopped, Watch, resident_bytes
+from autograder.sandbox.watch import TICK, SandboxStopped, Watch
 
 _CREDENTIALS = struct.Struct("3i")  # the process, user and group ids
 _START_SECONDS = 10
@@ -68,15 +68,16 @@ class ForkedProcess(Process):
         raise self.stopped
 
     def kill(self) -> None:
+        has_others = self._sandbox.watch.has_other_processes()
         self._sandbox.watch.kill(self.pid)
-        if self._sandbox.watch.has_other_processes():
+        if has_others:
             self._sandbox.cull()
 
 
 class ForkedSandbox:
     def __init__(self, parent: "WarmParent", pid: int, connection: socket.socket) -> None:
         self._parent = parent
-        self.watch = Watch(pid, parent.settings.limits, parent.scratch, resident_bytes(parent.pid))
+        self.watch = Watch(pid, parent.settings.limits, parent.scratch, parent.pid)
         self.notebook = ForkedProcess(self, pid, connection)
         self._processes = [self.notebook]
         self._exact = True

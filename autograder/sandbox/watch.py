@@ -51,16 +51,22 @@ def _share_of_memory(pid: int, resident: int) -> int:
         return resident
 
 
-def resident_bytes(pid: int) -> int:
+def _children(pid: int) -> set[int]:
+    with open(f"/proc/{pid}/task/{pid}/children", "rb", buffering=0) as file:
+        return set(map(int, file.read().split()))
+
+
+def _resident_bytes(pid: int) -> int:
     reading = _read(pid)
     return reading.memory if reading else 0
 
 
 class Watch:
-    def __init__(self, group: int, limits: Limits, scratch: Scratch, warm_bytes: int) -> None:
+    def __init__(self, group: int, limits: Limits, scratch: Scratch, parent: int) -> None:
         self._group, self._limits, self._scratch = group, limits, scratch
-        self._warm_bytes = warm_bytes
-        self._ours = {group: warm_bytes}  # processes that we asked for, and what each inherited
+        self._parent, self._warm_bytes = parent, _resident_bytes(parent)
+        # The processes that we asked for, and the memory that each inherited.
+        self._ours = {group: self._warm_bytes}
         self._cpu: dict[int, float] = {}
         self._judge_parent = os.getppid()
         self._checked = self._progressed = time.monotonic()
@@ -72,7 +78,7 @@ class Watch:
             return False
 
     def adopt(self, pid: int) -> None:
-        self._ours[pid] = resident_bytes(self._group)
+        self._ours[pid] = _resident_bytes(self._group)
 
     def has_threads(self) -> bool:
         reading = _read(self._group)
@@ -80,7 +86,12 @@ class Watch:
 
     def has_other_processes(self) -> bool:
         """Whether the student's code has started any that are still there."""
-        return not self._members() <= self._ours.keys()
+        try:
+            # Orphans become the warm parent's children. This is quicker than looking at every id.
+            children = [*map(_children, {self._parent, *filter(self.owns, self._ours)})]
+        except OSError:
+            children = [self._members()]
+        return not set().union(*children) <= self._ours.keys()
 
     def has_shared_memory(self) -> bool:
         with seeing_as(self._scratch.user), suppress(OSError):

@@ -100,7 +100,7 @@ def test_the_container_is_closed_in_and_ends_with_its_host(image, course_copy, t
 
     with grading(course_copy, hand_ins, tmp_path / "out", "--container") as host:
         (name,) = until(containers)
-        until(lambda: podman("top", name, check=False).stdout.count("sandbox.parent") > 1)
+        until(lambda: podman("top", name, check=False).stdout.count("autograder.notebook") > 1)
         (container,) = json.loads(podman("inspect", name).stdout)
         host.kill()
         until(lambda: not containers(), seconds=15)
@@ -136,5 +136,5 @@ def test_the_checkout_builds_an_image_with_no_course_in_it(image):
     podman("run", "--rm", "--network=none", name, stdin=subprocess.DEVNULL)
     podman("rmi", name)
 
-    assert "judge/pool.py" in files
+    assert "judge/rule.py" in files
     assert not any(word in files for word in ("solutions/", "examples/", ".ipynb", ".yaml"))

@@ -137,7 +137,7 @@ def test_a_class_gets_the_same_scores_as_locally(gradescope, hand_ins, local_gra
         "open('/autograder/submission_metadata.json')",
         "open('/autograder/results/results.json', 'w')",
         "open('/autograder/run_autograder', 'a')",
-        "open('/opt/triage/code/autograder/judge/judge.py', 'a')",
+        "open('/opt/triage/code/autograder/judge/rule.py', 'a')",
         "open('/tmp/litter', 'w')",
     ],
 )

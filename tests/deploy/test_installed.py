@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import zipfile
@@ -73,7 +74,7 @@ def test_a_new_course_builds_and_its_bundle_has_no_other_course_in_it(installed)
 
     with zipfile.ZipFile(installed.folder / "mine" / "dist" / "gradescope.zip") as bundle:
         names = bundle.namelist()
-    assert "autograder/judge/pool.py" in names and "run_autograder" in names
+    assert "autograder/judge/rule.py" in names and "run_autograder" in names
     assert not [name for name in names if "/examples/" in name]
 
 
@@ -87,7 +88,8 @@ def test_a_sandbox_cannot_read_the_installed_solutions(installed):
     installed.triage("grade", "curious.ipynb", "--course", "demo", "--out", "curious")
 
     page = installed.folder / "curious" / "feedback" / "curious.html"
-    assert master.is_file() and "PermissionError" in page.read_text(encoding="utf-8")
+    assert master.is_file()
+    assert re.search("PermissionError|FileNotFoundError", page.read_text(encoding="utf-8"))
 
 
 @pytest.mark.container

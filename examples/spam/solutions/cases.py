@@ -1,4 +1,4 @@
-"""Inputs of the hidden cases. They and the reference's answers are computed once a batch."""
+"""Inputs of the hidden cases. They and the reference's answers are computed once a question."""
 
 import csv
 import zlib
