@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from autograder.authoring.freshness import is_fresh, stamp
+from autograder.authoring.lint_errors import Leak, as_notes, tolerated
 from autograder.authoring.outputs import build_lock, install
-from autograder.authoring.slips import Leak, as_notes, tolerated
 from autograder.config import Config
 from autograder.model.course import Build
 from autograder.model.result import Result
@@ -44,7 +44,7 @@ def _build(config: Config) -> Built:
     draft = make_draft(config, sources)
     with tried(draft) as trial:
         student = student_files(draft, trial.course)
-    found = [*sources.slips, *tolerated(config, find_leaks(draft, student))]
+    found = [*sources.lint_errors, *tolerated(config, find_leaks(draft, student))]
     leaks = [s for s in found if isinstance(s, Leak) and s.question not in config.not_secret]
     if not sources.for_students:
         student, leaks = {}, []

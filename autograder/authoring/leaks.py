@@ -11,8 +11,8 @@ from autograder.authoring.code import DEFINITIONS, statements
 from autograder.authoring.data import HIDDEN
 from autograder.authoring.draft import REFERENCE, Draft
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES
+from autograder.authoring.lint_errors import Leak
 from autograder.authoring.rubrics import RUBRICS
-from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
 from autograder.model.course import PUBLIC_MANIFEST, Case
 from autograder.model.files import Files, read_files
@@ -45,8 +45,10 @@ def find_leaks(draft: Draft, student: Files) -> Iterator[CourseError]:
         for secret in secrets:
             if secret.what not in reported and secret.is_in(text):
                 reported.add(secret.what)
-                slip = CourseError(where, f"Students would find {secret.what} here.", TAKE_OUT)
-                yield Leak.of(slip, secret.question)
+                lint_error = CourseError(
+                    where, f"Students would find {secret.what} here.", TAKE_OUT
+                )
+                yield Leak.of(lint_error, secret.question)
     yield from map(Leak.of, _staff_files(draft, student))
     yield from map(Leak.of, _seed(draft.config.seed, student))
 

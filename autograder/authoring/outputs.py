@@ -77,7 +77,7 @@ def _written_last_time(assignment: Path) -> set[str]:
 
 
 def _swap(moves: Iterable[tuple[Path, Path]], old: Path) -> None:
-    """All or none. What has not changed is left alone, since a batch may be reading it."""
+    """Replace all the files or none. An unchanged one stays, since a batch may be reading it."""
     done: list[tuple[Path, Path]] = []
     try:
         for number, (new, target) in enumerate(moves):

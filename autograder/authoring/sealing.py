@@ -38,8 +38,8 @@ def names_read(question: Question) -> tuple[str, ...]:
     return tuple(sorted(name for name in names if not name.startswith("_") or len(name) > 1))
 
 
-def obstacle(question: Question) -> str:
-    """Why the cases could pass on the solution and yet mean something else across the boundary."""
+def why_not_sealed(question: Question) -> str:
+    """Why the cases could pass on the solution and yet mean something else in the judge."""
     for case in question.cases:
         for node in _nodes(case):
             if isinstance(node, ast.Name | ast.alias):

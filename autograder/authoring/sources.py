@@ -32,7 +32,7 @@ class Sources:
     seed_variable: str = ""
     places: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each question's cases
     notes: tuple[str, ...] = ()  # for the instructor
-    slips: tuple[CourseError, ...] = ()  # those that did not stop an adopted course
+    lint_errors: tuple[CourseError, ...] = ()  # those that did not stop an adopted course
     for_students: bool = True  # whether `handout` is fit to hand out
 
     def place(self, question: str, case: int) -> str:

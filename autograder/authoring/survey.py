@@ -68,7 +68,7 @@ def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
             CarryForward.NOTHING: [],
         }[course.carry_forward]
         question = with_reference(question, carried, surveyed[question.name].pickles, plan)
-        why = sealing.obstacle(question)
+        why = sealing.why_not_sealed(question)
         if given := [name for name in callables if name not in answers]:
             why = f"a case calls the notebook's `{given[0]}`, which a student could replace"
         has_variables = any(kind == "value" and n in answers for n, (kind, _) in found.items())
@@ -97,7 +97,7 @@ def _redefined(solved: Plan, question: Question) -> bool:
 
 
 def _try_sealed(pool: Pool, course: Course, solved: Work) -> list[Question]:
-    """A question stays sealed if the solution passes it so, and everything crosses whole."""
+    """A question stays sealed if the solution passes it sealed and every value crosses whole."""
     outside = _reference_traces(pool, course.questions, solved)
     doubtful = {q.name: why for q in course.questions if (why := _doubt(q, outside[q.name]))}
     opened = [
@@ -169,7 +169,7 @@ def _learn_variants(pool: Pool, course: Course, variants: Sequence[Variant]) -> 
 
 
 def _mark_free(trace: Trace, alternatives: list[Trace]) -> Trace:
-    """Other numbers make an output free. Another form, such as an extra key, does not."""
+    """Mark the outputs for which right alternatives give other numbers, as after a shuffle."""
     outputs = []
     for index, output in enumerate(trace.outputs):
         others = (each for other in alternatives for each in other.outputs[index : index + 1])

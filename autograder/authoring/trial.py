@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.authoring.draft import Draft
+from autograder.authoring.lint_errors import as_notes, stop_at, tolerated
 from autograder.authoring.sealing import names_read
-from autograder.authoring.slips import as_notes, stop_at, tolerated
 from autograder.authoring.survey import survey
 from autograder.config import CONFIG_FILE, suggestion
 from autograder.errors import CourseError
@@ -28,13 +28,13 @@ class Trial:
     course: Course  # surveyed
     pool: Pool
     blank: Result
-    slips: tuple[CourseError, ...]  # those that did not stop an adopted course
+    lint_errors: tuple[CourseError, ...]  # those that did not stop an adopted course
     errors: tuple[CodeError, ...] = ()  # that the solved notebook raised
 
     def notes(self) -> Iterator[str]:
         for error in self.errors:
             yield f"While it is graded, `{error.code.strip()}` raises {error.message}."
-        yield from as_notes(self.slips)
+        yield from as_notes(self.lint_errors)
         earning = [question for question in self.blank.questions if question.earned]
         if earning and self.draft.config.adopted:
             shares = (
@@ -54,27 +54,27 @@ def tried(draft: Draft) -> Iterator[Trial]:
         write_files(staff, draft.staff)
         with Pool(Build(draft.course, public, staff), own_code=True) as pool:
             config, course, solved = draft.config, draft.course, draft.key.solved
-            if config.adopted:  # or a solution that fails for want of one would be let through
+            if config.adopted:  # a solution that fails is let through, so name this cause first
                 pool.require_packages()
             tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
             if solved:
                 course = survey(pool, course, solved.work(), draft.key.variants())
                 tasks.append(Task(solved.work(), traced=True, second_chances=False))
-            slips = tolerated(config, _import_slips(draft, course))
+            lint_errors = tolerated(config, _import_lint_errors(draft, course))
             blank, *reference = (judge_all(pool, [task])[0] for task in tasks)  # one judge will do
             for result in reference:
-                slips += tolerated(config, _reference_slips(draft, result))
+                lint_errors += tolerated(config, _reference_lint_errors(draft, result))
                 if config.adopted and (wary := _without_doubtful(draft, course, result)) != course:
                     pool.use(course := wary)
                     (blank,) = judge_all(pool, tasks[:1])
             if not config.adopted:
-                stop_at(_blank_slips(draft, blank))
+                stop_at(_blank_lint_errors(draft, blank))
             errors = (note.error for result in reference for note in result.notes if note.error)
-            yield Trial(draft, course, pool, blank, slips, tuple(errors))
+            yield Trial(draft, course, pool, blank, lint_errors, tuple(errors))
 
 
 def _without_doubtful(draft: Draft, course: Course, reference: Result) -> Course:
-    """A solution that is missing or fails says nothing of what a right answer is like."""
+    """Forget what was learnt from a solution that is missing or fails its own cases."""
     questions = []
     for question in course.questions:
         missing = _is_unanswered(draft, question.name)
@@ -97,7 +97,7 @@ def _is_unanswered(draft: Draft, question: str) -> bool:
 
 
 def judge_all(pool: Pool, tasks: Sequence[Task]) -> list[Result]:
-    """In order. A failure of ours proves nothing about the tests, so it stops the command."""
+    """The results, in order. A failure of ours stops the command, since it proves nothing."""
     results = dict(pool.map(enumerate(tasks)))
     for result in results.values():
         if result.staff_failure:
@@ -120,7 +120,7 @@ def why_unsealed(question: Question) -> str:
     return question.why_unsealed or "the course has no solution to try it on"
 
 
-def _import_slips(draft: Draft, course: Course) -> Iterator[CourseError]:
+def _import_lint_errors(draft: Draft, course: Course) -> Iterator[CourseError]:
     """Staff files are there only for the judge, so only hidden, sealed cases can import them."""
     modules = {
         name.partition("/")[0].removesuffix(".py")
@@ -145,7 +145,7 @@ def _import_slips(draft: Draft, course: Course) -> Iterator[CourseError]:
                     )
 
 
-def _reference_slips(draft: Draft, result: Result) -> Iterator[CourseError]:
+def _reference_lint_errors(draft: Draft, result: Result) -> Iterator[CourseError]:
     for asked, question in zip(draft.course.questions, result.questions, strict=True):
         if draft.config.adopted and not question.passed and _is_unanswered(draft, asked.name):
             where = draft.sources.place(question.name, 0)
@@ -181,7 +181,7 @@ def _is_obstacle(doubt: Doubt, question: QuestionResult) -> bool:
     return doubt.question == question.name and any(doubt.cause in t.obstacles for t in traces)
 
 
-def _blank_slips(draft: Draft, blank: Result) -> Iterator[CourseError]:
+def _blank_lint_errors(draft: Draft, blank: Result) -> Iterator[CourseError]:
     names = [question.name for question in blank.questions]
     for name in draft.config.blank_passes:
         if name not in names:

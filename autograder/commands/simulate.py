@@ -118,7 +118,7 @@ class _Author:
         return answers, faults
 
     def _can_fail_alone(self, question: Question) -> bool:
-        """The reference can stand in for a wrong function, but not for a wrong variable."""
+        """A wrong variable can cost later questions too, unless `carry_forward` is on."""
         last = question is self.course.questions[-1]
         return bool(question.points) and (bool(question.functions) or last)
 

@@ -170,7 +170,7 @@ class Settings:
     ] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
     carry_forward: Annotated[CarryForward, PlainValidator(_carry_forward)] = CarryForward.ALL
-    adopted: bool = False  # slips that otter accepts are reported, and do not stop a build
+    adopted: bool = False  # mistakes that otter accepts are reported, and do not stop a build
     not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
     data: DataFolders = DataFolders()
     limits: Annotated[Limits, AfterValidator(_positive)] = field(default_factory=Limits)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from autograder.judge.question_run import Score
+from autograder.judge.relevance import could_affect, failures_behind
 from autograder.model.result import CodeError, Doubt, Verdict
-from autograder.notebook.dependencies import imported_names, used_by
 from autograder.notebook.log import place
 from autograder.notebook.plan import Plan
-from autograder.notebook.statements import ANYTHING, Statement
-from autograder.notebook.steps import CodeCell, Run, runs, statements
-from autograder.sandbox.obstacles import REFUSED, describe
+from autograder.notebook.steps import CodeCell, runs
+from autograder.sandbox.obstacles import describe
 
 _MOST = 3  # for one question
 # No grader would have these, so a person could do nothing about them.
@@ -20,7 +19,7 @@ _NEVER_INSTALLED = [
 Found = tuple[str, CodeError | None]  # a cause, and where it showed
 
 
-def find_doubts(plan: Plan, scores: Sequence[Score]) -> tuple[Doubt, ...]:
+def find_doubts(plan: Plan, scores: Sequence[Score], cut_short: bool = False) -> tuple[Doubt, ...]:
     """`scores` are all of one question's. What the solution meets too cannot explain a loss."""
     question = scores[0].question
     if any(score.passed for score in scores):
@@ -37,13 +36,15 @@ def find_doubts(plan: Plan, scores: Sequence[Score]) -> tuple[Doubt, ...]:
         [*_against_saved_outputs(plan, scores), *_ran_past_a_failure(scores[0])][:1]
     )
     found |= dict(_flaws_in_the_tests(max(scores, key=lambda score: score.merit)))
+    if cut_short:
+        found["The notebook is so slow that its second chances were cut short."] = None
     return tuple(Doubt(question.name, *each) for each in [*found.items()][:_MOST])
 
 
 def obstacles_met(score: Score) -> Iterator[Found]:
     """Refusals, missing packages and files, and limits, in the cases or in code that they need."""
     log = score.log
-    for step in _failures_behind(score):
+    for step in failures_behind(score):
         error = log.error_at(step, score.steps) or place("", step)
         raised = [log.faults[step].obstacle] if step in log.faults else []
         yield from _described([*raised, *log.obstacles.get(step, ())], error)
@@ -63,47 +64,10 @@ def _described(obstacles: Sequence[str], where: CodeError | None) -> Iterator[Fo
     return ((cause, where) for cause in causes if cause)
 
 
-def _failures_behind(score: Score) -> list[Run]:
-    """Statements that did not run as written, and that could have touched what the cases use."""
-    log = score.log
-    troubled = {*log.faults, *log.obstacles, *log.stopped, *log.dropped}
-    failed = [step for step in runs(score.steps) if step in troubled or step.statement.error]
-    if not failed:
-        return []
-    used, calls = _could_affect(score)
-    return [
-        step
-        for step in failed
-        if (step.statement.binds | step.statement.alters) & {*used, ANYTHING}
-        or step.statement in calls
-        # What the system refused may have been meant for a file, which any code could read.
-        or (step in log.faults and log.faults[step].obstacle.startswith(REFUSED))
-    ]
-
-
-def _could_affect(score: Score) -> tuple[set[str], set[Statement]]:
-    """The names that the cases seem to depend on, and the calls that may change one of them.
-
-    A call such as `shuffle(cards)` or `load()` can change a name that it does not assign.
-    """
-    every = statements(score.steps)
-    modules, used = imported_names(every), used_by(every, score.question.reads)
-    assigned = {name: s.alters for s in every if s.is_definition for name in s.binds}
-    calls = {
-        each
-        for each in every
-        if each.is_bare_call
-        and each.reads.union(*(assigned.get(name, ()) for name in each.reads)) & (used - modules)
-    }
-    # The functions that those calls use matter too, but not the other data that they are given.
-    functions = {name for call in calls for name in call.reads if name in assigned}
-    return used_by(every, used | functions), calls
-
-
 def _ran_past_a_failure(score: Score) -> Iterator[Found]:
     """Jupyter ends a cell at its first error, and so may have kept an earlier, right value."""
     failed, bound = {step.cell for step in score.log.faults}, set[str]()
-    used = _could_affect(score)[0] if failed else set()
+    used = could_affect(score)[0] if failed else set()
     ended: set[CodeCell] = set()
     for step in runs(score.steps):
         changed = step.statement.binds | step.statement.alters
@@ -120,7 +84,7 @@ def _against_saved_outputs(plan: Plan, scores: Sequence[Score]) -> Iterator[Foun
     """Outputs can be forged or out of date, so they only ever ask for a person."""
     own = [score for score in scores if not score.put_in]
     question = own[0].question
-    for step in _failures_behind(own[0]):
+    for step in failures_behind(own[0]):
         if step.cell.ran_cleanly and (error := own[0].log.error_at(step, own[0].steps)):
             said = error.message.partition("\n")[0][:120].rstrip(".")
             yield f"A cell ran cleanly for the student, but here it raises {said}.", error

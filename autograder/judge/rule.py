@@ -13,6 +13,7 @@ from sandboxes that have not yet met a hidden input or the reference.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from autograder.judge.doubts import find_doubts
@@ -21,7 +22,7 @@ from autograder.model.course import Question
 from autograder.model.result import Doubt
 from autograder.notebook.log import RunLog
 from autograder.notebook.plan import Plan
-from autograder.notebook.session import Session
+from autograder.notebook.session import Session, TooLong
 from autograder.notebook.steps import PutIn, Steps
 
 OpenSession = Callable[[RunLog], Session]
@@ -64,11 +65,13 @@ def judge(
         runs = [start(session, question, plan.as_left(question)) for question in questions]
         first, early_log = _public_then_hidden(runs, session)
     results = {question.name: first[question.name] for question in questions}
+    cut_short = chances
     if chances:
-        with open_session(early_log.copy()) as session:
+        with suppress(TooLong), open_session(early_log.copy()) as session:
             _try_check_cells(results, plan, session, start)
             _try_replays(results, plan, session, start)
-    doubted = [replace(each, doubts=find_doubts(plan, each.scores)) for each in results.values()]
+            cut_short = False
+    doubted = [replace(r, doubts=find_doubts(plan, r.scores, cut_short)) for r in results.values()]
     return Judgement(doubted, early_log)
 
 

@@ -38,7 +38,7 @@ class Planner:
         # The related ones may need imports from the others too.
         _, imports = needed_demonstrations(cells, shown - related - required, self._tested)
         restored, names = self._restore(cells)
-        items: list[tuple[Step | Check, int]] = [(Seed(), 0)]
+        items: list[tuple[Step | Check, int]] = [(Seed(), 0)]  # a missing answer's place
         for statement in [*restored, *imports]:
             cell = CodeCell(None, statement.source, statement.source)
             items += [(step, 0) for step in self._steps(cell, parse_cell(statement.source))]

@@ -13,7 +13,7 @@ import numpy as np
 from autograder.model.course import Course
 from autograder.model.result import Verdict
 from autograder.notebook.log import RunLog
-from autograder.notebook.steps import PutIn, Run, Step, Steps
+from autograder.notebook.steps import PutIn, Run, Step, Steps, runs
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
 from autograder.sandbox.process import Budget, Parent, Process, Sandbox
 from autograder.sandbox.scratch import Snapshot
@@ -42,6 +42,7 @@ class Session:
         self._files_at_fork: Snapshot | None = None
         self._elapsed = 0.0
         self._crashed_once: set[Step] = set()
+        self._failed_put_ins: set[Step] = set()
 
     def __enter__(self) -> "Session":
         return self
@@ -78,10 +79,14 @@ class Session:
             self.close()
         while True:
             sandbox = self.sandbox or self._start()
-            if all(self._step(sandbox, step) for step in steps[len(self._done or ()) :]):
+            for position in range(len(self._done or ()), len(steps)):
+                if why := self._take(sandbox.notebook, steps[position]):
+                    self._blame(sandbox, steps[: position + 1], why)
+                    self.close()
+                    break
+            else:
                 self._done = steps
                 return sandbox
-            self.close()
 
     def _can_go_on(self, steps: Steps) -> bool:
         """Only forwards, and only if no case has changed the files since the last fork."""
@@ -102,27 +107,26 @@ class Session:
             raise GraderError(f"A new sandbox {why.reason}.") from None
         return self.sandbox
 
-    def _step(self, sandbox: Sandbox, step: Step) -> bool:
-        """False if the process was stopped, so that the run must start again."""
-        notebook, limits = sandbox.notebook, self.course.limits
+    def _take(self, notebook: Process, step: Step) -> Stopped | None:
+        limits = self.course.limits
         is_new = isinstance(step, Run) and step not in self.log.seconds
+        seconds = limits.notebook_seconds if isinstance(step, PutIn) else limits.statement_seconds
         hurried = is_new and self._elapsed > limits.notebook_seconds
-        notebook.budget = budget = Budget(_HURRIED_SECONDS if hurried else limits.statement_seconds)
+        notebook.budget = budget = Budget(_HURRIED_SECONDS if hurried else seconds)
         try:
             if isinstance(step, Run):
                 self._run(notebook, step)
             elif isinstance(step, PutIn):
-                notebook.budget = Budget(limits.notebook_seconds)
-                notebook.ask("put_in", _reference(step))
+                if step not in self._failed_put_ins:
+                    notebook.ask("put_in", _reference(step))
             elif self.course.cell_seed is not None:
                 notebook.ask("seed", self.course.cell_seed, self.course.seed_variable)
         except Stopped as why:
             notebook.stop(why)
-            self._blame(sandbox, step, why)
         self.log.total_seconds += budget.spent
         if isinstance(step, Run):
             self._elapsed += self.log.seconds.setdefault(step, budget.spent)
-        return not notebook.stopped
+        return notebook.stopped
 
     def _run(self, notebook: Process, step: Run) -> None:
         if step.is_first:
@@ -147,25 +151,26 @@ class Session:
             self.log.dropped[step] = None
         return step not in self.log.stopped and step not in self.log.dropped
 
-    def _blame(self, sandbox: Sandbox, step: Step, why: Stopped) -> None:
-        """Leave the statement out from now on, unless something else could have stopped it."""
+    def _blame(self, sandbox: Sandbox, steps: Steps, why: Stopped) -> None:
+        """Leave the last step out from now on, unless something else could have stopped it."""
         if self._files_at_fork is not None and (
-            why.verdict is not Verdict.TIMED_OUT or not sandbox.forks_are_exact()
+            why.verdict is not Verdict.TIMED_OUT or not sandbox.forks_are_exact(thorough=True)
         ):
             return  # it will run again with no fork beside it
         # A crash that does not happen again came from outside, such as the kernel's OOM killer.
-        if why.verdict is Verdict.CRASHED and step not in self._crashed_once:
-            self._crashed_once.add(step)
+        if why.verdict is Verdict.CRASHED and steps[-1] not in self._crashed_once:
+            self._crashed_once.add(steps[-1])
+        elif isinstance(steps[-1], PutIn) and steps[-1] not in self._failed_put_ins:
+            self._failed_put_ins.add(steps[-1])
         else:
-            self.log.stopped[self._culprit(step)] = why
+            self.log.stopped[self._last_to_run(steps)] = why
 
-    def _culprit(self, step: Step) -> Run:
-        """If this step ran none of the notebook's code, an earlier one set the cause going."""
-        candidates = [*self.log.seconds, step]
+    def _last_to_run(self, steps: Steps) -> Run:
+        """A step that runs none of the notebook's code is stopped by what an earlier one began."""
         left_out = {*self.log.stopped, *self.log.dropped}
-        for each in reversed(candidates[: candidates.index(step) + 1]):
-            if isinstance(each, Run) and each.statement.index is not None and each not in left_out:
-                return each
+        for step in reversed(runs(steps)):
+            if step.statement.index is not None and step not in left_out:
+                return step
         raise GraderError("The notebook keeps ending its process, and no statement is the cause.")
 
 

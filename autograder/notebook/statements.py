@@ -1,7 +1,7 @@
 """A cell as separate top-level statements, so that one bad statement costs only itself.
 
-Nothing here runs code. The names that a statement seems to use are read from its text, so they
-serve to explain a result and to find code that is missing, and never to skip a way of passing.
+Nothing here runs code. The names that a statement seems to use are read from its text. They serve
+to explain a result, and to bring in code that would otherwise be missing.
 """
 
 import ast

@@ -22,7 +22,7 @@ def versions() -> dict[str, str]:
 
 
 def unfitness(wanted: dict[str, str]) -> str:
-    """Asked before a worker is sent anything of the course."""
+    """Why this worker cannot grade, if it cannot. It is asked before it is sent the course."""
     for name, version in versions().items():
         if version != wanted[name]:
             return f"It has another version of {name}: {version:.16}, not {wanted[name]:.16}."

@@ -28,14 +28,14 @@ _ANSWER_SECONDS = 30
 
 
 def find_engine() -> str | None:
-    """One that answers. A client is often installed with no engine running behind it."""
+    """An engine that answers. A client is often installed with no engine running behind it."""
     chosen = os.environ.get("TRIAGE_ENGINE")
     paths = map(shutil.which, [chosen] if chosen else _ENGINES)
     return next((path for path in paths if path and _succeeds(path, "version")), None)
 
 
 def ensure_image(engine: str, course_needs: Sequence[str], tell: Callable[[str], None]) -> str:
-    """Its name. Whatever goes into the image is in the name, so a stale one is never used."""
+    """Returns the image's name, which hashes all that goes in, so a stale one is never used."""
     python = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
     base = os.environ.get("TRIAGE_BASE_IMAGE") or python
     context = _context(course_needs)

@@ -32,7 +32,7 @@ def unix_text(path: Path) -> bytes:
 
 
 def requirement_files(course_needs: Sequence[str]) -> Files:
-    """To install in turn, so that a pinned version gives way only where the course needs another.
+    """Two lists to install in turn, so that a pin gives way only if the course needs another.
 
     All that Triage brings is listed, since a notebook graded here could import any of it.
     """

@@ -93,7 +93,7 @@ class Pool:
         return self
 
     def _cannot_run(self) -> bool:
-        """Another user id may be unable to read this Python. The probe's judge is not kept."""
+        """Whether a sandbox's user id is unable to read this Python, as under root's home."""
         judge = self._start()
         try:
             return CANNOT_RUN in judge.ask(Request()).findings
@@ -120,13 +120,13 @@ class Pool:
             )
 
     def require_packages(self) -> None:
-        """For the user's own code, which entering does not check."""
+        """Stop if a package is missing. Entering checks that only for other people's code."""
         if missing := self.ask(Request(packages=True)).missing:
             problem = f"The course needs {', '.join(missing)}."
             raise CourseError("The grader's Python", problem, "Install what is missing with pip.")
 
     def warm(self, judges: int) -> None:
-        """Start so many in the background. A failure will show again when one is needed."""
+        """Start this many judges in the background. A failure will show again when one is used."""
 
         def start() -> None:
             with suppress(WorkerFailed, OSError):

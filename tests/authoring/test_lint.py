@@ -148,7 +148,7 @@ def test_an_adopted_course_keeps_otters_count_and_says_so(tmp_path):
     sources = read(write_course(tmp_path, cells, "adopted: true"))
 
     assert [each.worth for each in sources.questions[0].cases] == [2, 0]
-    assert "cell 8" in sources.slips[0].where
+    assert "cell 8" in sources.lint_errors[0].where
 
 
 def test_the_habits_of_real_masters_raise_no_alarm(tmp_path):

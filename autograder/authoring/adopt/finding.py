@@ -125,7 +125,7 @@ def _name_of(bundle: Path) -> str:
 
 
 def _numbered_apart(one: str, other: str) -> bool:
-    """hw01 and hw02 may well have the same question names."""
+    """Whether the names hold different numbers. hw01 and hw02 may have the same questions."""
     first, second = (re.search(r"\d+", name) for name in (one, other))
     return bool(first and second and int(first[0]) != int(second[0]))
 
@@ -192,7 +192,7 @@ def _is_bundle(folder: Path) -> bool:
 
 
 def _bundle_in(folder: Path, notebook: Path | None, scratch: Path) -> Path | None:
-    """The newest, by the time that otter puts in its name."""
+    """The newest autograder zip, going by the time that otter puts in its name."""
     for path in sorted(folder.glob("*.zip"), reverse=True):
         with suppress(*READ_ERRORS), zipfile.ZipFile(path) as archive:
             foreign = notebook and _numbered_apart(notebook.stem, _name_of(path))

@@ -35,7 +35,7 @@ _UNFINISHED = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class _Shares:
-    """Under otter a notebook being graded can read every file. Here each has a circle."""
+    """The files, sorted by who may read them. Under otter, a graded notebook can read all."""
 
     files: dict[str, Path]  # students get them
     grading_files: dict[str, Path]  # a notebook being graded can read them
@@ -117,9 +117,11 @@ def _load(found: Found, files: dict[str, Path]) -> tuple[list[Question], list[st
     tests = {name: text for name, text in found.tests.items() if _looks_like_a_test(text)}
     helpers = sorted(found.tests.keys() - tests.keys())
     needed = adoption.copies({name: files[name] for name in named_by(tests.values(), files)})
-    desk = {name.removeprefix(f"{HOME}/"): data for name, data in needed.items()}
+    files_beside = {name.removeprefix(f"{HOME}/"): data for name, data in needed.items()}
     questions, problems = [], []
-    with beside(desk | {f"tests/{name}.py": found.tests[name].encode() for name in helpers}):
+    with beside(
+        files_beside | {f"tests/{name}.py": found.tests[name].encode() for name in helpers}
+    ):
         for name, text in tests.items():
             try:
                 questions.append(otter_adapter.load_question(name, text, f"tests/{name}.py"))
@@ -171,7 +173,7 @@ def _share(
 
 
 def _is_starter(found: Found, name: str, path: Path) -> bool:
-    """otter replaces a student's file with the zip's, so one that is in the zip is never theirs."""
+    """Whether students edit this file. They cannot if otter's zip has it, since that wins."""
     if not name.endswith(".py") or (found.bundle and (found.bundle / "files" / name).exists()):
         return False
     return bool(_UNFINISHED.search(path.read_bytes()))

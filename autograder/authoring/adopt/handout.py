@@ -126,7 +126,7 @@ def _check_names(questions: Sequence[Question], folder: Path) -> None:
 
 
 def _skeleton(solution: Node | None, questions: Sequence[Question]) -> Node:
-    """In place of a handout: the prose, imports and checks, which are nobody's answer."""
+    """A substitute for a missing handout: the solved notebook's prose, imports and checks."""
     if solution is None:
         checks = [f"grader.check({question.name!r})" for question in questions]
         cells = [{"cell_type": "code", "metadata": {}, "source": check} for check in checks]
@@ -149,7 +149,7 @@ def _worked(solution: Node) -> Node:
 
 
 def _in_order(questions: Sequence[Question], handout: Node) -> list[Question]:
-    """As they are checked, and the rest after them with q2 before q10."""
+    """The questions in the order of their checks, then the rest, with q2 before q10."""
     checks = [name for cell in handout.cells for name in checks_in(cell)]
 
     def place(question: Question) -> tuple[int, str]:

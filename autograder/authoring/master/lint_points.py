@@ -12,7 +12,7 @@ def impossible_points(question: Outlined) -> Iterator[CourseError]:
     total, given = _points(question)
     listed = question.start.settings().get("points")
     if isinstance(listed, list) and len(listed) != len(given):
-        yield question.start.slip(
+        yield question.start.error(
             f"`points` lists {len(listed)} values for {len(given)} cases.", "Give one for each."
         )
     stated = sum(points for points in given if points is not None)
@@ -21,7 +21,7 @@ def impossible_points(question: Outlined) -> Iterator[CourseError]:
 
 
 def doubtful_points(questions: Sequence[Outlined]) -> Iterator[CourseError]:
-    # Some courses give points to hidden cases only. Once, that is a slip; repeated, it is a habit.
+    # Some courses give points to hidden cases only. That is taken as meant if it is repeated.
     habit = sum(map(_only_hidden_cases_count, questions)) > 1
     for question in questions:
         yield from _doubts(question, habit and _only_hidden_cases_count(question))
@@ -37,13 +37,13 @@ def _doubts(question: Outlined, zeros_are_meant: bool) -> Iterator[CourseError]:
     manual = question.start.settings().get("manual")
     stated = sum(points for points in given if points is not None)
     if manual and question.tests:
-        yield question.start.slip(
+        yield question.start.error(
             f"{question.name} is manual and has tests, so only its tests would earn points.",
             "Make it two questions, or remove `manual`.",
         )
     elif not question.tests:
         if total and not manual:
-            yield question.start.slip(
+            yield question.start.error(
                 f"{question.name} has points but no tests, so nobody could earn them.",
                 "Add tests, or `manual: true`.",
             )
@@ -51,7 +51,7 @@ def _doubts(question: Outlined, zeros_are_meant: bool) -> Iterator[CourseError]:
         if total is not None and not isclose(stated, total):
             yield _disagreement(question, total, stated)
     elif stated and not zeros_are_meant and (total is None or isclose(stated, total)):
-        yield question.tests[given.index(None)].slip(
+        yield question.tests[given.index(None)].error(
             "This case gives no `points` while others do, so it would be worth 0.",
             "Give it points, or write `points: 0` if that is meant.",
         )
@@ -68,7 +68,7 @@ def _points(question: Outlined) -> tuple[float | None, list[float | None]]:
 
 
 def _disagreement(question: Outlined, total: float, stated: float) -> CourseError:
-    return question.start.slip(
+    return question.start.error(
         f"{question.name} is worth {total:g} points, but its cases add up to {stated!r}.",
         "Make them agree, or remove the question's `points`.",
     )

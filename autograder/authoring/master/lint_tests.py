@@ -1,4 +1,4 @@
-"""Slips by which otter would show a hidden case, lose one or miscount its points."""
+"""Mistakes by which otter would show a hidden case, lose one or miscount its points."""
 
 import ast
 import re
@@ -61,14 +61,14 @@ def is_hidden(test: Part) -> bool:
     return bool(header_of(test).get("hidden", re.match(r"(?i)[ \t]*#.*\bhidden\b", test.source)))
 
 
-def case_slips(
+def case_lint_errors(
     parts: Sequence[Part], doctests: bool, staff_modules: Collection[str]
 ) -> Iterator[CourseError]:
     yield from _stray_tests(parts)
     names = set(COLUMNS)
     for question in questions_of(parts):
         if question.name.lower() in names:
-            yield question.start.slip(
+            yield question.start.error(
                 f"The name {question.name} is taken, by a question or a column of grades.csv.",
                 "Rename this question.",
             )
@@ -78,23 +78,23 @@ def case_slips(
         for test in question.tests:
             try:
                 body = _statements(test)
-            except CourseError as slip:
-                yield slip
+            except CourseError as lint_error:
+                yield lint_error
                 continue
-            yield from _header_slips(test, doctests)
-            yield from _hiding_slips(test)
+            yield from _header_lint_errors(test, doctests)
+            yield from _hiding_lint_errors(test)
             if not doctests:
-                yield from _function_slips(test, body, functions, staff_modules)
+                yield from _function_lint_errors(test, body, functions, staff_modules)
 
 
 def uncalled_tests(parts: Sequence[Part]) -> Iterator[CourseError]:
-    """For a master that does not say which format it uses, which to otter means doctests."""
+    """Test functions in a master that names no format. otter then takes them for doctests."""
     tests = [test for question in questions_of(parts) for test in question.tests]
     code = "\n".join(test.source for test in tests)
     for test in tests:
         for name in re.findall(r"(?m)^def (test\w*)\(", test.source):
             if not re.search(rf"(?<!def )\b{name}\b", code):
-                yield test.slip(
+                yield test.error(
                     f"otter takes this for a doctest, in which nothing calls {name}.",
                     "Add `tests: {ok_format: false}` to the raw cell `# ASSIGNMENT CONFIG`.",
                 )
@@ -117,16 +117,16 @@ def _stray_tests(parts: Sequence[Part]) -> Iterator[CourseError]:
 
 def _statements(test: Part) -> list[ast.stmt]:
     if test.kind != "code":
-        raise test.slip("A tests block holds only code cells.", "Move this cell out of it.")
+        raise test.error("A tests block holds only code cells.", "Move this cell out of it.")
     try:
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(test.source).body
     except SyntaxError as error:
         problem = f"Line {error.lineno} of this test is not Python: {error.msg}."
-        raise test.slip(problem, "Correct it; a test cannot use magics.") from None
+        raise test.error(problem, "Correct it; a test cannot use magics.") from None
     body = body[1:] if HEADER.match(test.source) else body
     if not body:
-        raise test.slip("This test is empty, so anything would pass it.", "Delete the cell.")
+        raise test.error("This test is empty, so anything would pass it.", "Delete the cell.")
     return body
 
 
@@ -139,31 +139,31 @@ def _question_settings(question: Outlined) -> Iterator[CourseError]:
         if get_close_matches(key.lower(), QUESTION_KEYS, cutoff=0.75)
     }
     points = known.pop("points", None)
-    yield from _setting_slips(question.start, known, QUESTION_KEYS)
+    yield from _setting_lint_errors(question.start, known, QUESTION_KEYS)
     if question.tests and isinstance(points, dict):
         points = points.get("each", 1)
     for each in points if question.tests and isinstance(points, list) else [points]:
-        yield from _setting_slips(question.start, {"points": each}, QUESTION_KEYS)
+        yield from _setting_lint_errors(question.start, {"points": each}, QUESTION_KEYS)
 
 
-def _setting_slips(
+def _setting_lint_errors(
     part: Part, settings: Mapping[str, Any], keys: list[str]
 ) -> Iterator[CourseError]:
     for key, value in settings.items():
         if key not in keys:
-            slip = part.leak if "`hidden`" in suggestion(key, keys) else part.slip
-            yield slip(f"otter ignores the setting `{key}`.", suggestion(key, keys))
+            lint_error = part.leak if "`hidden`" in suggestion(key, keys) else part.error
+            yield lint_error(f"otter ignores the setting `{key}`.", suggestion(key, keys))
         elif key in SWITCHES and not isinstance(value, bool):
-            yield part.slip(f"`{key}` is `{value}`.", "Write true or false, with no quotes.")
+            yield part.error(f"`{key}` is `{value}`.", "Write true or false, with no quotes.")
         elif key == "points" and value is not None and not _is_points(value):
-            yield part.slip(f"`points` is `{value}`.", "Write a number from 0 up, such as 1.5.")
+            yield part.error(f"`points` is `{value}`.", "Write a number from 0 up, such as 1.5.")
 
 
 def _is_points(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e9
 
 
-def _header_slips(test: Part, doctests: bool) -> Iterator[CourseError]:
+def _header_lint_errors(test: Part, doctests: bool) -> Iterator[CourseError]:
     header = HEADER.match(test.source)
     rest = test.source[header.end() :] if header else test.source
     if any(resembles(comment, HEADER_MARKERS) for comment, _ in comments(rest)):
@@ -173,23 +173,25 @@ def _header_slips(test: Part, doctests: bool) -> Iterator[CourseError]:
             '`""" # END TEST CONFIG`.',
         )
     settings = header_of(test)
-    yield from _setting_slips(test, settings, CASE_KEYS)
+    yield from _setting_lint_errors(test, settings, CASE_KEYS)
     for key in settings:
         if header and len(re.findall(rf"(?m)^{re.escape(key)}\s*:", header[1])) > 1:
-            yield test.slip(f"`{key}` is set twice, and otter keeps the last.", "Keep one.")
+            yield test.error(f"`{key}` is set twice, and otter keeps the last.", "Keep one.")
     for key in ("success_message", "failure_message"):
         # otter pastes the text between double quotes in a Python file.
         if not doctests and not re.fullmatch(r'([^"\\\n]|\\.)*', str(settings.get(key, ""))):
-            yield test.slip(
+            yield test.error(
                 f"`{key}` holds a double quote or a line break, which breaks otter's test file.",
                 "Use single quotes, on one line.",
             )
 
 
-def _hiding_slips(test: Part) -> Iterator[CourseError]:
+def _hiding_lint_errors(test: Part) -> Iterator[CourseError]:
     first = test.source.partition("\n")[0].strip()
     if re.match(r"(?i)#.*\b(not|non)\W+hidden\b", first):
-        yield test.slip(f"otter hides this case, because it starts `{first}`.", "Reword that line.")
+        yield test.error(
+            f"otter hides this case, because it starts `{first}`.", "Reword that line."
+        )
     if is_hidden(test):
         return
     for comment, alone in comments(test.source):
@@ -201,18 +203,18 @@ def _hiding_slips(test: Part) -> Iterator[CourseError]:
             return
 
 
-def _function_slips(
+def _function_lint_errors(
     test: Part, body: list[ast.stmt], seen: set[str], staff_modules: Collection[str]
 ) -> Iterator[CourseError]:
     function, *rest = body
     if not isinstance(function, ast.FunctionDef) or not _only_calls(rest, function.name):
-        yield test.slip(
+        yield test.error(
             "otter takes a cell's first statement for the test and runs nothing else in it.",
             "Keep one `def test_...` and at most a call to it; move helpers and imports inside.",
         )
         return
     if function.name in seen or function.name in TEST_FILE_NAMES:
-        yield test.slip(
+        yield test.error(
             f"The name {function.name} is already used in this question's tests, "
             "so only one of the two would count.",
             "Rename this test.",
@@ -220,7 +222,7 @@ def _function_slips(
     seen.add(function.name)
     for parameter in function.args.args:
         if parameter.arg in staff_modules:
-            yield test.slip(
+            yield test.error(
                 f"Parameters come from the student's notebook, so `{parameter.arg}` would be None.",
                 f"Write `import {parameter.arg}` inside the test.",
             )

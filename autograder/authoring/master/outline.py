@@ -11,8 +11,8 @@ import nbformat
 import yaml
 
 from autograder import otter_adapter
+from autograder.authoring.lint_errors import Leak
 from autograder.authoring.master.markers import BLOCK_MARKERS, resembles
-from autograder.authoring.slips import Leak
 from autograder.errors import CourseError
 from autograder.otter_adapter import Node
 
@@ -37,11 +37,11 @@ class Part:
     def kind(self) -> str:
         return str(self.cell.cell_type)
 
-    def slip(self, problem: str, remedy: str) -> CourseError:
+    def error(self, problem: str, remedy: str) -> CourseError:
         return CourseError(self.where, problem, remedy)
 
     def leak(self, problem: str, remedy: str) -> Leak:
-        return Leak.of(self.slip(problem, remedy), self.question)
+        return Leak.of(self.error(problem, remedy), self.question)
 
     def settings(self) -> dict[str, Any]:
         return read_settings(self.source, self.where)
@@ -108,14 +108,14 @@ def _parts(notebook: Node, name: str) -> Iterator[Part]:
 
 
 def false_markers(notebook: Node, name: str) -> Iterator[CourseError]:
-    return (slip for part in _parts(notebook, name) for slip in _false_markers(part))
+    return (lint_error for part in _parts(notebook, name) for lint_error in _false_markers(part))
 
 
 def _false_markers(part: Part) -> Iterator[CourseError]:
     lines = [line.strip() for line in part.source.split("\n") if line.strip(" `")] or [""]
     if part.marker == "ignore":
         if not re.fullmatch(r"(?i)#+\s*ignore(\s+this)?(\s+cell)?\W*", lines[0]):
-            yield part.slip(
+            yield part.error(
                 f"otter drops this cell, because it starts `{lines[0]}`.",
                 "Reword that line, or make it just `# IGNORE` to drop the cell on purpose.",
             )
@@ -124,7 +124,7 @@ def _false_markers(part: Part) -> Iterator[CourseError]:
         marks_lines = part.kind == "code" and meant.endswith(("SOLUTION", "PROMPT"))
         heading = part.kind != "raw" and not lines[0].isupper()
         if not heading and not (marks_lines and len(lines) > 1):
-            yield (part.slip if part.kind == "code" else part.leak)(
+            yield (part.error if part.kind == "code" else part.leak)(
                 f"otter does not take `{lines[0]}` here for a marker.",
                 f"Make this a raw cell whose first line is `# {meant}`.",
             )
@@ -135,13 +135,13 @@ def _begin(part: Part, block: str, opened: list[Part]) -> Part:
     if len(opened) > depth:
         raise _unclosed(opened[-1])
     if len(opened) < depth:
-        raise part.slip(
+        raise part.error(
             f"This {block} block is outside any question.",
             "Move it between `# BEGIN QUESTION` and `# END QUESTION`.",
         )
     name = opened[0].question if opened else part.settings().get("name")
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w .()+-]{0,99}", name):
-        raise part.slip(
+        raise part.error(
             "This question needs a name that can also name a file.", "Add a line like `name: q1`."
         )
     return Part(part.where, part.cell, part.marker, name, block)
@@ -149,7 +149,7 @@ def _begin(part: Part, block: str, opened: list[Part]) -> Part:
 
 def _end(part: Part, block: str, opened: list[Part]) -> None:
     if block not in (begun.block for begun in opened):
-        raise part.slip(
+        raise part.error(
             f"This ends a {block} block that never began.",
             f"Add a raw cell `# BEGIN {block.upper()}` where it starts.",
         )
@@ -159,7 +159,7 @@ def _end(part: Part, block: str, opened: list[Part]) -> None:
 
 
 def _unclosed(begun: Part) -> CourseError:
-    return begun.slip(
+    return begun.error(
         f"This {begun.block} block is never closed.",
         f"Add a raw cell `# END {begun.block.upper()}` where it ends.",
     )

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
 
+from autograder.authoring.lint_errors import stop_at, tolerated
 from autograder.authoring.master.lint_points import doubtful_points, impossible_points
-from autograder.authoring.master.lint_solutions import broken_solutions, solution_slips
+from autograder.authoring.master.lint_solutions import broken_solutions, solution_lint_errors
 from autograder.authoring.master.lint_tests import (
     Outlined,
-    case_slips,
+    case_lint_errors,
     questions_of,
     uncalled_tests,
 )
 from autograder.authoring.master.markers import without_markers
 from autograder.authoring.master.outline import Part, false_markers, outline, read_notebook
 from autograder.authoring.master.settings import MasterSettings
-from autograder.authoring.slips import stop_at, tolerated
 from autograder.authoring.solved import Solved, as_work
 from autograder.authoring.sources import Sources
 from autograder.config import Config
@@ -36,14 +36,14 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 def read_master(config: Config, master: Path) -> Sources:
     notebook = read_notebook(master)
-    slips = tolerated(config, false_markers(notebook, master.name))
+    lint_errors = tolerated(config, false_markers(notebook, master.name))
     parts = outline(notebook, master.name)
     settings = MasterSettings.read(master, parts)
     assigner, staff = settings.assigner(), settings.files("autograder_files")
-    slips += tolerated(config, _slips(parts, settings, assigner, staff))
+    lint_errors += tolerated(config, _lint_errors(parts, settings, assigner, staff))
     outlined = questions_of(parts)
-    stop_at(slip for question in outlined for slip in impossible_points(question))
-    slips += tolerated(config, doubtful_points(outlined))
+    stop_at(lint_error for question in outlined for lint_error in impossible_points(question))
+    lint_errors += tolerated(config, doubtful_points(outlined))
 
     assigned = _assign(notebook, parts, assigner, settings.where)
     cells = _handout_cells(assigned)
@@ -80,17 +80,17 @@ def read_master(config: Config, master: Path) -> Sources:
             *settings.notes(),
             *([f"No `points` are given for {', '.join(unpointed)}."] if unpointed else []),
         ),
-        slips=slips,
+        lint_errors=lint_errors,
     )
 
 
-def _slips(
+def _lint_errors(
     parts: Sequence[Part], settings: MasterSettings, assigner: Assigner, staff: Files
 ) -> Iterator[CourseError]:
-    yield from solution_slips(parts, assigner.strips_every_cell)
+    yield from solution_lint_errors(parts, assigner.strips_every_cell)
     yield from broken_solutions(parts)
     modules = {"reference", *(Path(name).stem for name in staff if name.endswith(".py"))}
-    yield from case_slips(parts, assigner.doctests, modules)
+    yield from case_lint_errors(parts, assigner.doctests, modules)
     if settings.get("tests", "ok_format") is None:
         yield from uncalled_tests(parts)
     if not questions_of(parts):
@@ -149,7 +149,7 @@ def _written(
 ) -> WrittenQuestion:
     indices = [index for index, cell in enumerate(cells) if cell.question == question.name]
     if not any(cells[index].role is Role.ANSWER for index in indices):
-        raise question.start.slip(
+        raise question.start.error(
             f"{question.name} has no place for an answer, and students would see all its cells.",
             "Put the model answer between raw cells `# BEGIN SOLUTION` and `# END SOLUTION`.",
         )

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from autograder.authoring.lint_errors import stop_at
 from autograder.authoring.master.outline import Part, read_settings
-from autograder.authoring.slips import stop_at
 from autograder.config import suggestion
 from autograder.errors import CourseError
 from autograder.model.files import Files, read_files
@@ -47,7 +47,7 @@ class MasterSettings:
         return values[-1] if values else None
 
     def assigner(self) -> Assigner:
-        stop_at(slip for layer in self.layers for slip in self._unknown_keys(layer))
+        stop_at(lint_error for layer in self.layers for lint_error in self._unknown_keys(layer))
         try:
             return Assigner(self.master, self.layers)
         except ValueError as error:

@@ -42,8 +42,8 @@ def _mistake_problem(entry: Entry, results: Mapping[Entry, Result]) -> str:
         return "loses no points. Add a case that tells it from the reference."
     if others := sorted(result.questions_losing_points - {entry.question}):
         return (
-            f"also costs points on {', '.join(others)}. The reference can stand in only for a "
-            "function, and only in a sealed question."
+            f"also costs points on {', '.join(others)}. A replay mends only the names that this "
+            "question tests, and only as far as `carry_forward` allows."
         )
     if own.mistake and own.mistake != entry.name:
         return f"gets the hint of `{own.mistake}`. Add a case on which they differ, or drop one."

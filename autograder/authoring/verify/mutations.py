@@ -47,7 +47,7 @@ class Mutant:
 
 
 def mutants(answer: str, stub: str) -> list[Mutant]:
-    """Only of lines that a student writes. Past the limit, an even sample."""
+    """Changes to the lines that a student writes. If there are too many, an even sample."""
     tree = ast.Module(statements(answer), [])
     original = ast.unparse(tree)
     given = {line.strip() for node in statements(stub) for line in ast.unparse(node).split("\n")}

@@ -7,11 +7,11 @@ from dataclasses import replace
 from autograder.authoring.build import ensure_built
 from autograder.authoring.draft import REFERENCE, Draft, make_draft, read_sources
 from autograder.authoring.entries import Entry
-from autograder.authoring.slips import as_notes
+from autograder.authoring.lint_errors import as_notes
 from autograder.authoring.trial import Trial, tried
 from autograder.authoring.verify.entries import judge_entries, problems_with
-from autograder.authoring.verify.probes import Probed, probe
 from autograder.authoring.verify.report import Report, Row, Tally
+from autograder.authoring.verify.wrong_answers import WrongAnswers, try_wrong_answers
 from autograder.config import Config
 from autograder.errors import CourseError
 from autograder.model.course import Question
@@ -27,9 +27,9 @@ def verify(config: Config, seeds: int, announce: Callable[[str], None]) -> Repor
         announce("the catalogue")
         results = judge_entries(trial)
         announce("cheats and mutations")
-        probed = probe(trial, draft.key.solved) if draft.key.solved else {}
+        tried_wrong = try_wrong_answers(trial, draft.key.solved) if draft.key.solved else {}
     faults = problems_with(results)
-    problems = [*_cheat_problems(probed), *_unfailable_cases(trial, results, probed)]
+    problems = [*_cheat_problems(tried_wrong), *_unfailable_cases(trial, results, tried_wrong)]
     others = dict(_other_settings(draft, seeds))
     for label, other in others.items():
         announce(label)
@@ -39,13 +39,15 @@ def verify(config: Config, seeds: int, announce: Callable[[str], None]) -> Repor
             problems.append(f"With {label}: {error}")
     questions = trial.course.questions
     return Report(
-        rows=tuple(_row(q, draft, faults, probed.get(q.name, Probed())) for q in questions),
+        rows=tuple(
+            _row(q, draft, faults, tried_wrong.get(q.name, WrongAnswers())) for q in questions
+        ),
         solved=draft.key.solved is not None,
         settings=("the course as built", *others),
         problems=(*faults.values(), *problems),
         notes=(
             *draft.sources.notes,
-            *as_notes(draft.sources.slips),
+            *as_notes(draft.sources.lint_errors),
             *trial.notes(),
             *_advice(draft),
         ),
@@ -72,8 +74,8 @@ def _faults_under(draft: Draft, label: str) -> dict[Entry, str]:
     return {entry: f"With {label}, {problem}" for entry, problem in found.items()}
 
 
-def _cheat_problems(probed: Mapping[str, Probed]) -> Iterator[str]:
-    for question, found in probed.items():
+def _cheat_problems(tried_wrong: Mapping[str, WrongAnswers]) -> Iterator[str]:
+    for question, found in tried_wrong.items():
         cases = {title: cheat for cheat, titles in found.paying_cheats() for title in titles}
         for title, cheat in cases.items():
             yield (
@@ -83,10 +85,10 @@ def _cheat_problems(probed: Mapping[str, Probed]) -> Iterator[str]:
 
 
 def _unfailable_cases(
-    trial: Trial, results: Mapping[Entry, Result], probed: Mapping[str, Probed]
+    trial: Trial, results: Mapping[Entry, Result], tried_wrong: Mapping[str, WrongAnswers]
 ) -> Iterator[str]:
     for blank in trial.blank.questions:
-        found = probed.get(blank.name, Probed())
+        found = tried_wrong.get(blank.name, WrongAnswers())
         wrong = [blank, *(result for _, result in (*found.cheats, *found.mutants))]
         wrong += [result.question(blank.name) for result in results.values()]
         for index, case in enumerate(blank.cases):
@@ -97,7 +99,9 @@ def _unfailable_cases(
                 )
 
 
-def _row(question: Question, draft: Draft, faults: Mapping[Entry, str], probed: Probed) -> Row:
+def _row(
+    question: Question, draft: Draft, faults: Mapping[Entry, str], tried_wrong: WrongAnswers
+) -> Row:
     def tally(mistakes: bool) -> Tally:
         own = [e for e in draft.key.entries if e.question == question.name]
         entries = [entry for entry in own if bool(entry.hint) == mistakes]
@@ -107,9 +111,14 @@ def _row(question: Question, draft: Draft, faults: Mapping[Entry, str], probed: 
         question,
         alternatives=tally(mistakes=False),
         mistakes=tally(mistakes=True),
-        cheats=Tally(len(probed.cheats) - len(list(probed.paying_cheats())), len(probed.cheats)),
-        mutants=Tally(len(probed.mutants) - len(probed.survivors), len(probed.mutants)),
-        survivors=probed.survivors,
+        cheats=Tally(
+            len(tried_wrong.cheats) - len(list(tried_wrong.paying_cheats())),
+            len(tried_wrong.cheats),
+        ),
+        mutants=Tally(
+            len(tried_wrong.mutants) - len(tried_wrong.survivors), len(tried_wrong.mutants)
+        ),
+        survivors=tried_wrong.survivors,
     )
 
 

@@ -13,7 +13,7 @@ from autograder.model.task import Task
 
 
 @dataclass(frozen=True, slots=True)
-class Probed:
+class WrongAnswers:
     cheats: tuple[tuple[str, QuestionResult], ...] = ()
     mutants: tuple[tuple[Mutant, QuestionResult], ...] = ()
 
@@ -29,11 +29,13 @@ class Probed:
                 yield name, titles
 
 
-def probe(trial: Trial, solved: Solved) -> dict[str, Probed]:
-    return {question.name: _probe(trial, solved, question) for question in trial.course.questions}
+def try_wrong_answers(trial: Trial, solved: Solved) -> dict[str, WrongAnswers]:
+    return {
+        question.name: _try_question(trial, solved, question) for question in trial.course.questions
+    }
 
 
-def _probe(trial: Trial, solved: Solved, question: Question) -> Probed:
+def _try_question(trial: Trial, solved: Solved, question: Question) -> WrongAnswers:
     name, answer = question.name, solved.answer(question.name)
 
     def judged(answers: Sequence[str]) -> list[QuestionResult]:
@@ -42,7 +44,7 @@ def _probe(trial: Trial, solved: Solved, question: Question) -> Probed:
 
     cheating = list(cheats(question, answer)) if any(c.hidden for c in question.cases) else []
     mutated = mutants(answer, trial.draft.stub(name))
-    return Probed(
+    return WrongAnswers(
         tuple(zip([what for what, _ in cheating], judged([c for _, c in cheating]), strict=True)),
         tuple(zip(mutated, judged([mutant.code for mutant in mutated]), strict=True)),
     )
