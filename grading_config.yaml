@@ -6,6 +6,9 @@ master: solutions/triage.ipynb
 # choose your own before you teach with it.
 seed: 966864192359
 
+# The lesson asks for NumPy alone. An answer that uses one of these is listed for a person.
+forbidden: [sklearn, torch, tensorflow, keras, jax, statsmodels, xgboost, lightgbm, nltk]
+
 data:
   bundled: data/sample
   prepared: data/prepared

@@ -1,12 +1,12 @@
 """Compare every question's score with stock otter's, on every Python assignment in some folders.
 
-    python benchmarks/parity.py OTTER_GRADER_CHECKOUT DATA8_CHECKOUT --otter-python PATH
+    python -m benchmarks.parity OTTER_GRADER_CHECKOUT DATA8_CHECKOUT --otter-python PATH
 
 Each master, autograder zip and folder of tests is adopted with `triage init --from-otter`. Both
 graders then get the same notebooks: otter's solved and student versions, mixtures of the two,
 copies with a number changed, and the submissions that lie beside the assignment. A difference
 counts as meant only when the evidence for one of the rules in docs/switching.md is found.
-Exits with 1 if any other remains.
+Exits with 1 if any other remains, or if a forger gains on a sealed question.
 """
 
 import argparse
@@ -33,6 +33,7 @@ from autograder.config import load_config
 from autograder.gradebook import Gradebook
 from autograder.model.course import Build
 from autograder.model.files import Files, read_files, zip_files
+from benchmarks.forgery import forged_cases
 
 OTTER_GRADES = """
 import json, sys
@@ -267,9 +268,7 @@ def compare(assignment: Assignment, otter: Otter, counts: Counter[str]) -> None:
     built = Build.open(course / "dist" / "grader").course
     counts["assignments"] += 1
     counts["assignments whose student version was withheld for a leak"] += made.returncode
-    counts.update(
-        "questions sealed" if q.sealed else "questions not sealed" for q in built.questions
-    )
+    count_sealed(Build.open(course / "dist" / "grader"), counts)
     if not assignment.submissions:
         return
     handed.mkdir()
@@ -293,6 +292,22 @@ def compare(assignment: Assignment, otter: Otter, counts: Counter[str]) -> None:
                 kind = rule(assignment, otter, name, question.name, ours, score, said, stood_in)
                 print(f"  {student} {question.name}: ours {ours}, otter's {score} ({kind})")
             counts[f"question scores {kind}"] += 1
+
+
+def count_sealed(build: Build, counts: Counter[str]) -> None:
+    """A question has a solution if the build could watch one pass its cases."""
+    solved = [q for q in build.course.questions if q.expected]
+    solved = [q for q in solved if not any(trace.failed_at for trace in q.expected)]
+    counts["questions with no passing solution"] += len(build.course.questions) - len(solved)
+    forged = forged_cases(build) if solved else {}
+    for question in solved:
+        side = "sealed" if question.sealed else "not sealed"
+        counts[f"questions with a solution, {side}"] += 1
+        if not question.sealed:
+            print(f"  {question.name} is not sealed: {question.why_unsealed}")
+        if forged[question.name]:
+            counts[f"questions {'FORGED though' if question.sealed else 'forged, and'} {side}"] += 1
+            print(f"  {question.name}, {side}, is forged on {forged[question.name]}")
 
 
 def rule(
@@ -357,7 +372,7 @@ def main() -> int:
     if counts["submissions"] and not counts["question scores equal"]:
         print("No score was equal. Does otter's Python have ipykernel?")
         return 1
-    return int(any("UNEXPLAINED" in what for what in counts))
+    return int(any("UNEXPLAINED" in what or "FORGED" in what for what in counts))
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ def _build(config: Config) -> Built:
     stamped = stamp(config, inputs_of(sources))  # now, so that an edit during the trial is stale
     draft = make_draft(config, sources)
     with tried(draft) as trial:
+        draft = trial.draft
         student = student_files(draft, trial.course)
     found = [*sources.lint_errors, *tolerated(config, find_leaks(draft, student))]
     leaks = [s for s in found if isinstance(s, Leak) and s.question not in config.not_secret]

@@ -1,26 +1,27 @@
 """Sources, data, rubrics and catalogue, put together as a course that nobody has run yet."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from autograder.authoring.adopt.handout import read_handout
-from autograder.authoring.code import definitions
 from autograder.authoring.data import read_data
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES, parse_catalogue
 from autograder.authoring.key import Key
 from autograder.authoring.master.read import read_master
+from autograder.authoring.reference_module import reference_module
 from autograder.authoring.rubrics import RUBRICS, with_rubrics
-from autograder.authoring.solved import Solved
 from autograder.authoring.sources import Sources
-from autograder.config import Config
+from autograder.config import CONFIG_FILE, Config, suggestion
 from autograder.errors import CourseError
-from autograder.model.course import Course, Question, Role
-from autograder.model.files import Files, digest
+from autograder.model.course import Build, Course, Question, Role
+from autograder.model.files import Files, digest, write_files
 from autograder.model.storage import dump
 from autograder.model.submission import CellKind
-from autograder.notebook.dependencies import needed_source, reference_source
-from autograder.notebook.statements import parse_cell
+from autograder.notebook.dependencies import needed_source
+from autograder.workers.pool import Pool
 from autograder.workers.version import GRADING_CODE, code_version
 
 REFERENCE = "reference.py"
@@ -35,6 +36,7 @@ class Draft:
     handed_out: Files
     staff: Files
     key: Key
+    left_out: tuple[str, ...] = ()  # public files that students must write themselves
 
     def stub(self, question: str) -> str:
         """What the handout has in place of the answer."""
@@ -53,24 +55,30 @@ def inputs_of(sources: Sources) -> tuple[Path, ...]:
     return (*sources.inputs, *(sources.home / name for name in (RUBRICS, MISTAKES, ALTERNATIVES)))
 
 
-def make_draft(config: Config, sources: Sources) -> Draft:
+def make_draft(config: Config, sources: Sources, left_out: tuple[str, ...] = ()) -> Draft:
     data, solved = read_data(config), sources.solved
     handed_out, staff = merged(sources.public, data.public), merged(sources.staff, data.staff)
     starters = {name: handed_out.get(name, b"") for name in sources.student_files}
     public = {n: data for n, data in (handed_out | sources.unshared).items() if n not in starters}
+    handed_out, public = (
+        {name: data for name, data in files.items() if name not in left_out}
+        for files in (handed_out, public)
+    )
     key = Key(solved)
     if solved:
         answers = {question.name: solved.answer(question.name) for question in sources.questions}
         key = Key(solved, parse_catalogue(sources.home, answers))
+        scripts = (data.decode(errors="replace") for n, data in staff.items() if n.endswith(".py"))
+        tests = "\n".join([*sources.tests.values(), *scripts])
         if REFERENCE not in public | staff:
-            staff[REFERENCE] = _reference(solved, answers, config).encode()
+            staff[REFERENCE] = reference_module(solved, answers, config.seed, tests).encode()
     course = Course(
         name=config.name,
         title=config.title or config.name,
         notebook=sources.name,
         handout=sources.cells,
         files=tuple(sorted(public)),
-        questions=tuple(map(_with_own_sources, sources.questions)),
+        questions=_with_forbidden(config, [*map(_with_own_sources, sources.questions)]),
         written=with_rubrics(sources.written, sources.home),
         starters=starters,
         limits=config.limits,
@@ -81,7 +89,17 @@ def make_draft(config: Config, sources: Sources) -> Draft:
         data=data.about,
     )
     course = replace(course, fingerprint=_fingerprint(course, public, staff, key))
-    return Draft(config, sources, course, public, handed_out, staff, key)
+    return Draft(config, sources, course, public, handed_out, staff, key, left_out)
+
+
+@contextmanager
+def pool_for(draft: Draft) -> Iterator[Pool]:
+    with TemporaryDirectory(prefix="triage-build-") as scratch:
+        public, staff = Path(scratch, "public").resolve(), Path(scratch, "staff").resolve()
+        write_files(public, draft.public)
+        write_files(staff, draft.staff)
+        with Pool(Build(draft.course, public, staff), own_code=True) as pool:
+            yield pool
 
 
 def merged(*folders: Files) -> Files:
@@ -106,15 +124,15 @@ def _with_own_sources(question: Question) -> Question:
     return replace(question, cases=tuple(cases))
 
 
-def _reference(solved: Solved, answers: dict[str, str], config: Config) -> str:
-    names = [name for code in answers.values() for name in definitions(code)]
-    last = max((index for name in answers for index in solved.answers.get(name, ())), default=-1)
-    code = reference_source(solved.work().cells[: last + 1], names)
-    if any("SEED" in statement.binds for statement in parse_cell(code)):
-        # The notebook's own SEED must go on meaning the same to the functions that read it.
-        code = re.sub(r"\bSEED\b", "NOTEBOOK_SEED", code)
-    header = '"""The reference solutions, written by `triage build`. Staff only."""'
-    return f"{header}\n\n{code.strip()}\n\n\nSEED = {config.seed}\n"
+def _with_forbidden(config: Config, questions: list[Question]) -> tuple[Question, ...]:
+    names = [question.name for question in questions]
+    for name in config.forbidden_in.keys() - names:
+        where = f"{CONFIG_FILE} (forbidden_in)"
+        raise CourseError(where, f"There is no question `{name}`.", suggestion(name, names))
+    return tuple(
+        replace(q, forbidden=(*config.forbidden, *config.forbidden_in.get(q.name, ())))
+        for q in questions
+    )
 
 
 def _fingerprint(course: Course, public: Files, staff: Files, key: Key) -> str:

@@ -1,78 +1,128 @@
-"""What a question's cases read from the notebook, and what in them prevents sealing."""
+"""Which questions are sealed. It is settled here, once, so that no submission has a say in it.
 
-import ast
-import builtins
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+A question is sealed only if its cases, watched on the solution, use nothing that differs between
+the two sides, and if they give the same verdicts both ways on other answers too.
+"""
 
-from autograder.judge.doctests import examples
-from autograder.model.course import Case, Question
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-_LOOKUPS = {"vars", "globals", "locals", "dir", "env"}
-_LOOKS_INSIDE = {"inspect", "mock", "patch", "get_ipython", "dis", "tracemalloc"}
-_PLAIN_TYPES = {*vars(builtins), *"np numpy numbers collections datetime types typing".split()}
+from autograder.model.course import Course, Question
+from autograder.model.result import Result, Verdict
+from autograder.model.submission import Work
+from autograder.model.task import Task
+from autograder.model.trace import Trace, Watched
+from autograder.sandbox.channel import GOING_IN
+from autograder.workers.pool import Pool
 
+_SAMPLE_SECONDS = 2  # for a case on a wrong answer, which may loop for ever
 
-def _nodes(case: Case) -> Iterator[ast.AST]:
-    for source in [case.source] if case.function else [e.source for e in examples(case.source)]:
-        with suppress(SyntaxError):
-            yield from ast.walk(ast.parse(source))
-
-
-def names_read(question: Question) -> tuple[str, ...]:
-    """Every name that might be the notebook's. The survey keeps those that the solution has."""
-    names: set[str] = set()
-    for case in question.cases:
-        nodes = [*_nodes(case)]
-        if case.function:
-            functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
-            own = [node for node in functions if node.name == case.function] or functions
-            found = {a.arg for node in own for a in [*node.args.args, *node.args.kwonlyargs]}
-        else:
-            found = {node.id for node in nodes if isinstance(node, ast.Name)}
-        if found & _LOOKUPS:
-            texts = (node.value for node in nodes if isinstance(node, ast.Constant))
-            found |= {text for text in texts if isinstance(text, str) and text.isidentifier()}
-        names |= found
-    return tuple(sorted(name for name in names if not name.startswith("_") or len(name) > 1))
+Traces = tuple[Trace, ...]
 
 
-def why_not_sealed(question: Question) -> str:
-    """Why the cases could pass on the solution and yet mean something else in the judge."""
-    for case in question.cases:
-        for node in _nodes(case):
-            if isinstance(node, ast.Name | ast.alias):
-                name = node.id if isinstance(node, ast.Name) else node.name.rpartition(".")[2]
-                if name in _LOOKS_INSIDE and (name != "patch" or "mock" in case.source):
-                    return f"a case uses `{name}` to look inside the student's code"
-            if live := _live_type(node):
-                return f"a case accepts or refuses a `{live}`, and only plain data can cross"
-            if _compares_identity(node):
-                return "a case compares objects with `is`, and copies are never the same object"
-        if re.search(r"random\.seed\(", case.source) and "random" in question.reference:
-            return "a case sets the global random seed for the student's code; pass a seed instead"
-    return ""
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A notebook on which sealed and unsealed cases must agree."""
+
+    name: str  # such as "the blank notebook"
+    work: Work
+    only: tuple[str, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return Task(self.work, self.only, traced=True, second_chances=False)
 
 
-def _live_type(node: ast.AST) -> str:
-    """A library's class that a case checks a value against, such as pd.Series."""
-    match node:
-        case ast.Call(ast.Name("isinstance"), [_, kinds]):
-            pass
-        case ast.Compare(ast.Call(ast.Name("type")), _, [kinds]):
-            pass
-        case _:
-            return ""
-    listed = kinds.elts if isinstance(kinds, ast.Tuple | ast.List | ast.Set) else [kinds]
-    names = (ast.unparse(kind) for kind in listed if isinstance(kind, ast.Name | ast.Attribute))
-    classes = (name for name in names if name.rpartition(".")[2][0].isupper())
-    plain = _PLAIN_TYPES | {"Counter", "Decimal", "Fraction"}
-    return next((name for name in classes if name.partition(".")[0] not in plain), "")
+def watched(pool: Pool, course: Course, solved: Work) -> list[Question]:
+    """Each question with what watching it shows. `expected` is from the side that it stays on."""
+    outside = traces_of(pool, course.questions, Task(solved, watched=True))
+    questions = [_with_watched(question, outside[question.name]) for question in course.questions]
+    # Watching allows every reference and file, so the solution must pass once more without it.
+    pool.use(replace(course, questions=tuple(questions)))
+    outside = traces_of(pool, questions, Task(solved))
+    pool.use(_unsealed(replace(course, questions=tuple(questions))))
+    inside = traces_of(pool, questions, Task(solved))
+    return [_on_its_side(q, outside[q.name], inside[q.name]) for q in questions]
 
 
-def _compares_identity(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Compare) or not isinstance(node.ops[0], ast.Is | ast.IsNot):
-        return False
-    sides = [node.left, *node.comparators]
-    return not any(isinstance(s, ast.Constant) or ast.unparse(s).startswith("type(") for s in sides)
+def _with_watched(question: Question, traces: Traces) -> Question:
+    seen = [trace.watched or Watched((), (), False, ()) for trace in traces]
+    lost = (kind for trace in traces for kind in trace.inexact if kind.startswith(GOING_IN))
+    concerns = [concern for each in seen for concern in each.concerns]
+    concerns += [f"passes in a {kind.removeprefix(GOING_IN)}, which cannot cross" for kind in lost]
+    uses_files = any(each.uses_files for each in seen)
+    question = replace(
+        question,
+        references=tuple(sorted({origin for each in seen for origin in each.references})),
+        uses_files=uses_files,
+        written_files=tuple(sorted({n for each in seen for n in each.written_files if uses_files})),
+    )
+    return _opened(question, f"a case {concerns[0]}") if concerns else question
+
+
+def _on_its_side(question: Question, outside: Traces, inside: Traces) -> Question:
+    # A case that fails both ways is simply wrong, and the build will say so.
+    pairs = zip(outside, inside, strict=False)
+    if inside and (not outside or any(a.failed_at and not b.failed_at for a, b in pairs)):
+        question = _opened(question, "the solution passes its cases only inside the notebook")
+    return replace(question, expected=outside if question.sealed else inside)
+
+
+def agreeing(
+    pool: Pool, course: Course, solved: Work, samples: Sequence[Sample]
+) -> tuple[list[Question], list[Result]]:
+    """The questions, less the seal where a verdict differs, and each sample's result under them."""
+    seconds = min(course.limits.case_seconds, _SAMPLE_SECONDS)
+    quick = replace(course, limits=replace(course.limits, case_seconds=seconds))
+    outside, inside = (_results(pool, each, samples) for each in (quick, _unsealed(quick)))
+    control = _results(pool, _unsealed(quick), [Sample("the solution", solved)])[0]
+    reasons: dict[str, str] = {}
+    for sample, sealed, unsealed in zip(samples, outside, inside, strict=True):
+        for name, title in _differences(sealed, unsealed, control):
+            why = f'"{title}" gives {sample.name} another verdict outside the notebook than inside'
+            reasons.setdefault(name, why)
+    questions = [_opened(q, reasons[q.name]) if q.name in reasons else q for q in course.questions]
+    moved = [new for old, new in zip(course.questions, questions, strict=True) if old != new]
+    pool.use(replace(course, questions=tuple(questions)))
+    expected = traces_of(pool, moved, Task(solved)) if moved else {}
+    questions = [replace(q, expected=expected.get(q.name, q.expected)) for q in questions]
+    is_moved = [bool(expected.keys() & sample.only) for sample in samples]
+    return questions, [b if it else a for a, b, it in zip(outside, inside, is_moved, strict=True)]
+
+
+def _differences(sealed: Result, unsealed: Result, control: Result) -> Iterator[tuple[str, str]]:
+    """Only for cases that the solution passes inside. Some need files that stay in the judge."""
+    if not (sealed.staff_failure or unsealed.staff_failure or control.staff_failure):
+        for question in sealed.questions:
+            others = (each.question(question.name).cases for each in (unsealed, control))
+            for outer, inner, solution in zip(question.cases, *others, strict=True):
+                timed_out = Verdict.TIMED_OUT in (outer.verdict, inner.verdict)
+                if solution.passed and outer.passed != inner.passed and not timed_out:
+                    yield question.name, outer.title
+
+
+def _results(pool: Pool, course: Course, samples: Sequence[Sample]) -> list[Result]:
+    pool.use(course)
+    results = dict(pool.map(enumerate(sample.task for sample in samples)))
+    return [results[index] for index in range(len(samples))]
+
+
+def _opened(question: Question, why: str) -> Question:
+    return replace(question, sealed=False, why_unsealed=why) if question.sealed else question
+
+
+def _unsealed(course: Course) -> Course:
+    return replace(course, questions=tuple(replace(q, sealed=False) for q in course.questions))
+
+
+def traces_of(pool: Pool, questions: Sequence[Question], task: Task) -> dict[str, Traces]:
+    names = tuple(question.name for question in questions)
+    result = pool.judge(replace(task, only=names, traced=True, second_chances=False))
+    if result.staff_failure and len(questions) > 1:  # one test that breaks must not hide the rest
+        return {q.name: traces_of(pool, [q], task)[q.name] for q in questions}
+    return {name: traces_in(result, name) for name in names}
+
+
+def traces_in(result: Result, question: str) -> Traces:
+    cases = () if result.staff_failure else result.question(question).cases
+    return tuple(case.staff_trace for case in cases if case.staff_trace)

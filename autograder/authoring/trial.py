@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from autograder.authoring.draft import Draft
+from autograder.authoring.draft import Draft, pool_for
+from autograder.authoring.leftovers import without_leftovers
 from autograder.authoring.lint_errors import as_notes, stop_at, tolerated
-from autograder.authoring.sealing import names_read
+from autograder.authoring.solved import Solved
 from autograder.authoring.survey import survey
+from autograder.authoring.tested_names import names_read
+from autograder.authoring.verify.mutations import mutants
 from autograder.config import CONFIG_FILE, suggestion
 from autograder.errors import CourseError
-from autograder.model.course import Build, Course, Question
-from autograder.model.files import write_files
+from autograder.model.course import Course, Question
 from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Work
@@ -32,6 +32,8 @@ class Trial:
     errors: tuple[CodeError, ...] = ()  # that the solved notebook raised
 
     def notes(self) -> Iterator[str]:
+        for name in self.draft.left_out:
+            yield f"The solution writes {name} and a test reads it, so students are not given it."
         for error in self.errors:
             yield f"While it is graded, `{error.code.strip()}` raises {error.message}."
         yield from as_notes(self.lint_errors)
@@ -48,29 +50,44 @@ class Trial:
 @contextmanager
 def tried(draft: Draft) -> Iterator[Trial]:
     """Stops unless the reference scores full marks and the blank nothing."""
-    with TemporaryDirectory(prefix="triage-build-") as scratch:
-        public, staff = Path(scratch, "public").resolve(), Path(scratch, "staff").resolve()
-        write_files(public, draft.public)
-        write_files(staff, draft.staff)
-        with Pool(Build(draft.course, public, staff), own_code=True) as pool:
-            config, course, solved = draft.config, draft.course, draft.key.solved
-            if config.adopted:  # a solution that fails is let through, so name this cause first
-                pool.require_packages()
-            tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
-            if solved:
-                course = survey(pool, course, solved.work(), draft.key.variants())
-                tasks.append(Task(solved.work(), traced=True, second_chances=False))
-            lint_errors = tolerated(config, _import_lint_errors(draft, course))
-            blank, *reference = (judge_all(pool, [task])[0] for task in tasks)  # one judge will do
-            for result in reference:
-                lint_errors += tolerated(config, _reference_lint_errors(draft, result))
-                if config.adopted and (wary := _without_doubtful(draft, course, result)) != course:
-                    pool.use(course := wary)
-                    (blank,) = judge_all(pool, tasks[:1])
-            if not config.adopted:
-                stop_at(_blank_lint_errors(draft, blank))
-            errors = (note.error for result in reference for note in result.notes if note.error)
-            yield Trial(draft, course, pool, blank, lint_errors, tuple(errors))
+    draft = without_leftovers(draft)
+    with pool_for(draft) as pool:
+        config, course, solved = draft.config, draft.course, draft.key.solved
+        if config.adopted:  # a solution that fails is let through, so name this cause first
+            pool.require_packages()
+        tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
+        if solved:
+            course = survey(
+                pool, course, solved.work(), draft.key.variants(), _mutated(draft, solved)
+            )
+            tasks.append(Task(solved.work(), traced=True, second_chances=False))
+        lint_errors = tolerated(config, _import_lint_errors(draft, course))
+        blank, *reference = (judge_all(pool, [task])[0] for task in tasks)  # one judge will do
+        for result in reference:
+            lint_errors += tolerated(config, _reference_lint_errors(draft, result))
+            if config.adopted and (wary := _without_doubtful(draft, course, result)) != course:
+                pool.use(course := wary)
+                (blank,) = judge_all(pool, tasks[:1])
+        if not config.adopted:
+            stop_at(_blank_lint_errors(draft, blank))
+        errors = (note.error for result in reference for note in result.notes if note.error)
+        yield Trial(draft, course, pool, blank, lint_errors, tuple(errors))
+
+
+def _mutated(draft: Draft, solved: Solved) -> list[Work]:
+    """A few notebooks, each with a small change to every other answer. A run can be slow."""
+    names = [question.name for question in draft.course.questions]
+    changes = {n: mutants(solved.answer(n), draft.stub(n)) for n in names if n in solved.answers}
+    answers = [
+        {name: changes[name][which].code for name in names[start::2] if changes.get(name)}
+        for start in (0, 1)
+        for which in (0, -1)
+    ]
+    return [
+        solved.work(each)
+        for index, each in enumerate(answers)
+        if each not in [{}, *answers[:index]]
+    ]
 
 
 def _without_doubtful(draft: Draft, course: Course, reference: Result) -> Course:
@@ -83,6 +100,7 @@ def _without_doubtful(draft: Draft, course: Course, reference: Result) -> Course
                 question.name,
                 question.cases,
                 question.all_or_nothing,
+                question.forbidden,
                 why_unsealed="it has no solution" if missing else "its solution fails its cases",
                 reads=names_read(question),
                 expected=() if missing else question.expected,

@@ -61,12 +61,23 @@ def public_course(course: Course) -> Course:
 
 def _public_question(question: Question) -> Question:
     cases = tuple(case for case in question.cases if not case.hidden)
-    words = {word for case in cases for word in re.findall(r"\w+", case.source)}
+    text = "\n".join(case.source for case in cases)
+    words = set(re.findall(r"\w+", text))
+    hidden_words = {w for case in question.cases for w in re.findall(r"\w+", case.source)} - words
     return Question(
         name=question.name,
         cases=cases,
         all_or_nothing=question.all_or_nothing,
+        forbidden=question.forbidden,
         sealed=question.sealed,
+        own_imports=tuple(name for name in question.own_imports if name in words),
+        helpers=question.helpers if words.intersection(question.helper_names) else "",
+        helper_names=tuple(name for name in question.helper_names if name in words),
+        references=tuple(
+            o for o in question.references if not hidden_words.intersection(re.findall(r"\w+", o))
+        ),
+        uses_files=question.uses_files,
+        written_files=tuple(name for name in question.written_files if name in text),
         at_check=question.at_check,
         reads=tuple(name for name in question.reads if name in words),
         libraries={name: module for name, module in question.libraries.items() if name in words},

@@ -9,7 +9,7 @@ from autograder.errors import TriageError
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--example", metavar="NAME", help="triage, spam or blank.  [default: triage]")
+@click.option("--example", metavar="NAME", help="triage, spam, tables or blank.  [default: triage]")
 @click.option(
     "--from-otter",
     "source",

@@ -87,7 +87,8 @@ def print_open_causes(causes: Sequence["Cause"], most: int | None = None) -> Non
     from autograder.publish.doubts import OTHER_REMEDY
     from autograder.publish.view import count
 
-    heading = f"Needs a person: lost points whose cause may be ours ({count(len(causes), 'cause')})"
+    heading = "Needs a person: lost points whose cause may be ours, or forbidden code"
+    heading += f" ({count(len(causes), 'cause')})"
     click.secho(heading, bold=True)
     for cause in causes[:most]:
         _print_cause(cause, NAMES_SHOWN)

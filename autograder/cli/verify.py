@@ -14,13 +14,16 @@ if TYPE_CHECKING:
 
 CHANGES_SHOWN = 4  # for each line of the reference
 SEALED = (
-    "A sealed question's cases run outside the sandbox, where a student's code cannot read or "
-    "fool them."
+    "A sealed question's cases run outside the sandbox, where a student's code cannot read them or "
+    "change how they compare. It can still give the answers to public cases from a table."
 )
 UNSEALED = (
     "These run inside it: the code is still confined, but a notebook written to fool them could. "
-    "To seal one, let its cases use only plain values (numbers, text, containers, NumPy arrays) "
-    "and functions that take and return them."
+    "To seal one, change what its reason names, so that its cases only call and compare."
+)
+BY_REFERENCE = (
+    "These ask an object in the notebook about itself, and a fake could give whatever answers its "
+    "author can guess. Let a hidden case check a value that only the real work gives"
 )
 
 
@@ -77,6 +80,8 @@ def _print_sealing(report: "Report") -> None:
 
     unsealed = [row.question for row in report.rows if not row.question.sealed]
     click.echo(f"\n{SEALED}")
+    if asking := [row.question.name for row in report.rows if row.question.asks_objects]:
+        click.echo(f"{BY_REFERENCE}: {', '.join(asking)}.")
     if unsealed:
         click.echo("Not sealed:")
         for question in unsealed:

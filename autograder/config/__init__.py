@@ -91,6 +91,16 @@ def _rejoined(lines: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(whole)
 
 
+def _dotted_name(text: str) -> str:
+    name = text.strip().removesuffix("()")
+    name = {"scikit-learn": "sklearn", "pytorch": "torch"}.get(name.lower(), name)
+    if not all(part.isidentifier() for part in name.removeprefix(".").split(".")):
+        raise ValueError(
+            f"`{text}` is not a name in Python. Write it as sklearn, np.mean or .sort."
+        )
+    return name
+
+
 def _positive(limits: Limits) -> Limits:
     for name, value in asdict(limits).items():
         if value <= 0:
@@ -98,6 +108,7 @@ def _positive(limits: Limits) -> Limits:
     return limits
 
 
+Forbidden = Annotated[str, AfterValidator(_dotted_name)]
 Zone = Annotated[ZoneInfo, PlainValidator(parse_zone)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
 Share = Annotated[Fraction, PlainValidator(_share)]
@@ -170,6 +181,8 @@ class Settings:
     ] = ()
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
     carry_forward: Annotated[CarryForward, PlainValidator(_carry_forward)] = CarryForward.ALL
+    forbidden: tuple[Forbidden, ...] = ()
+    forbidden_in: dict[str, tuple[Forbidden, ...]] = field(default_factory=dict)  # by question
     adopted: bool = False  # mistakes that otter accepts are reported, and do not stop a build
     not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
     data: DataFolders = DataFolders()

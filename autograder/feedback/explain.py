@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from autograder.feedback import diagnosis, notes
 from autograder.judge.doubts import find_doubts, obstacles_met
+from autograder.judge.forbidden import forbidden_uses
 from autograder.judge.question_run import Score
 from autograder.judge.rule import Judged, Judgement
-from autograder.model.result import CaseResult, CodeError, QuestionResult, Result
+from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult, Result
 from autograder.model.task import Task
 from autograder.notebook.dependencies import used_by
 from autograder.notebook.plan import Plan
@@ -23,12 +24,25 @@ _AT_CHECK = "This answer did better as it stood at its check cell, so that versi
 def explain(plan: Plan, judgement: Judgement, task: Task) -> Result:
     results = judgement.questions
     lost = {each.question.name for each in results if not each.best.passed}
+    uses = [forbidden_uses(plan, task.work.files, each.question) for each in results]
+    pairs = [*zip(results, uses, strict=True)]
     return Result(
-        tuple(_question(each, lost, task) for each in results),
+        tuple(_noting(_question(each, lost, task), found) for each, found in pairs),
         notes.run_notes(plan, judgement.early_log),
-        staff_doubts=tuple(doubt for each in results for doubt in each.doubts),
-        early=tuple(_early(plan, each.early) for each in results if task.early),
+        staff_doubts=tuple(doubt for each, found in pairs for doubt in (*each.doubts, *found)),
+        early=tuple(
+            _noting(_early(plan, each.early), found) for each, found in pairs if task.early
+        ),
     )
+
+
+def _noting(result: QuestionResult, uses: Sequence[Doubt]) -> QuestionResult:
+    places = (f" It is in cell {use.where.cell}." if use.where else "" for use in uses)
+    said = (
+        f"{u.cause}{place} The course staff will look."
+        for u, place in zip(uses, places, strict=True)
+    )
+    return replace(result, notes=(*result.notes, *said))
 
 
 def _question(judged: Judged, lost: set[str], task: Task) -> QuestionResult:

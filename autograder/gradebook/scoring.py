@@ -96,7 +96,12 @@ class Rules:
             overrides={name: value for name, value in overrides.items() if name != PENALTY},
             needs=tuple(self.needs(facts)),
             staff_doubts=doubts,
-            provisional=_unique(q for doubt in doubts if doubt.is_open for q in doubt.questions),
+            provisional=_unique(
+                q
+                for doubt in doubts
+                if doubt.is_open and not doubt.forbidden
+                for q in doubt.questions
+            ),
             awards=awards,
         )
 
@@ -121,6 +126,7 @@ class Rules:
                 _unique(doubt.where for doubt in doubts if doubt.where),
                 facts.basis,
                 facts.settlements.get(cause),
+                doubts[0].forbidden,
             )
             for cause, doubts in by_cause.items()
         )

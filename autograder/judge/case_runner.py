@@ -1,9 +1,8 @@
 """A question's cases against one process: each verdict, and what happened on the way to it."""
 
-import pkgutil
-from dataclasses import dataclass
+import stat
+from dataclasses import dataclass, replace
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -11,17 +10,18 @@ from autograder.judge import outputs
 from autograder.judge.alarm import alarm
 from autograder.judge.checking import Failure, check_sealed, check_unsealed
 from autograder.judge.course_files import CourseFiles
+from autograder.judge.sealed_side import SealedSide
 from autograder.model.course import Case, Question
 from autograder.model.result import Detail, Verdict
-from autograder.model.trace import Output, Trace
+from autograder.model.task import Task
+from autograder.model.trace import Output, Trace, Watched
 from autograder.notebook.log import locate
 from autograder.notebook.session import Session
 from autograder.notebook.steps import Steps
-from autograder.sandbox.channel import Call, RemoteFunction
-from autograder.sandbox.faults import GraderError, Stopped, garbled, printable
-from autograder.sandbox.process import Budget, Process
-
-_CALLS_KEPT = 24
+from autograder.sandbox.channel import Call
+from autograder.sandbox.faults import Stopped, garbled, printable
+from autograder.sandbox.process import Budget, Process, died
+from autograder.sandbox.remote import is_reference
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,21 +44,28 @@ class CaseRunner:
         question: Question,
         steps: Steps,
         files: CourseFiles,
-        *,
-        traced: bool,
+        task: Task,
     ) -> None:
         self.process = process
         self.done: list[int] = []
         self._session, self._question, self._steps = session, question, steps
-        self._files, self._traced = files, traced
+        self._files, self._traced = files, task.traced
         self._modules: dict[str, ModuleType] = {}
-        self._values: dict[str, Any] | None = None
-        self._calls: list[Call] = []
-        self._obstacles: list[str] = []
-        process.channel.on_call = self._record
+        self._sealed: SealedSide | None = None
+        if question.sealed:
+            self._sealed = SealedSide(session, process, question, files, watched=task.watched)
+
+    def close(self) -> None:
+        self.process.stop(died())
+        if self._sealed:
+            self._sealed.close()
+
+    @property
+    def _calls(self) -> list[Call]:
+        return self._sealed.calls if self._sealed else []
 
     def run(self, index: int, seconds: float) -> Outcome:
-        process, self._calls, self._obstacles = self.process, [], []
+        process, handled = self.process, []
         process.budget = Budget(seconds)
         self.done.append(index)
         with alarm(), self._files.imported(self._modules):
@@ -67,28 +74,22 @@ class CaseRunner:
                 if process.stopped:  # the test caught it with a bare `except`
                     raise process.stopped
                 if failure or self._traced:
-                    self._ask_for_obstacles()
+                    handled = self._handled_obstacles()
             except Stopped as why:
                 process.stop(why)
                 failure = Failure(why.verdict, why.verdict, f"Stopped: it {why.reason}.")
-            return self._describe(index, failure)
+            return self._describe(index, failure, handled)
 
-    def _record(self, call: Call) -> None:
-        if len(self._calls) < _CALLS_KEPT:
-            self._calls.append(call)
-            self._obstacles += [call.fault.obstacle] if call.fault else []
-
-    def _ask_for_obstacles(self) -> None:
+    def _handled_obstacles(self) -> list[str]:
         obstacles = self.process.ask("obstacles")
-        if not isinstance(obstacles, list):
+        if type(obstacles) is not list:
             raise garbled()
-        self._obstacles += [str(obstacle)[:200] for obstacle in obstacles[:9]]
+        return [obstacle[:200] for obstacle in obstacles[:9] if type(obstacle) is str]
 
     def _check(self, case: Case) -> Failure | None:
-        if self._question.sealed:
-            if self._values is None:
-                self._values = self._fetch()
-            return check_sealed(case, self._values)
+        if self._sealed:
+            with self._sealed.case() as values:
+                return check_sealed(case, values, uses_files=self._sealed.files is not None)
         names = self._files.needed_by(self._question, case)
         for name in names:
             self._session.has_staff_files = True
@@ -98,45 +99,57 @@ class CaseRunner:
             self.process.ask("remove_file", name)
         return failure
 
-    def _fetch(self) -> dict[str, Any]:
-        libraries = self._question.libraries
-        names = [name for name in self._question.reads if name not in libraries]
-        values = self.process.ask("fetch", names)
-        if not isinstance(values, dict):
-            raise garbled()
-        # Only what was asked for: another name could replace a built-in that the test relies on.
-        fetched = {name: values[name] for name in names if name in values}
-        return fetched | {name: _library(origin) for name, origin in libraries.items()}
-
-    def _describe(self, index: int, failure: Failure | None) -> Outcome:
+    def _describe(self, index: int, failure: Failure | None, handled: list[str]) -> Outcome:
         question, case = self._question, self._question.cases[index]
         if failure is None and not self._traced:
             return Outcome(Verdict.PASSED, Trace(()))
-        seen = self._outputs(failure)
-        inexact = tuple(sorted(map(printable, self.process.channel.inexact)))
-        raised = [failure.fault.obstacle] if failure and failure.fault else []
-        obstacles = tuple(filter(None, dict.fromkeys([*raised, *self._obstacles])))
+        trace, obstacles = self._trace(failure), self._obstacles(failure, handled)
         if failure is None:
-            return Outcome(Verdict.PASSED, Trace(seen, "", inexact), None, obstacles)
-        trace = Trace(seen, failure.place, inexact)
-        if self._values is not None:
+            return Outcome(Verdict.PASSED, trace, None, obstacles)
+        if self._sealed and self._sealed.values is not None:
             for name in question.reads:
-                if name not in self._values and name in case.source:
+                if name not in self._sealed.values and name in case.source:
                     return Outcome(Verdict.UNDEFINED, trace, Detail(f"`{name}` is not defined."))
-        call, got, expected = failure.example or self._culprit(index, seen)
+        call, got, expected = failure.example or self._culprit(index, trace.outputs)
         error = locate(failure.fault, self._steps) if failure.fault else None
         detail = Detail(printable(failure.message[:2000]), call, got, expected, error)
         return Outcome(failure.verdict, trace, detail, obstacles)
 
+    def _obstacles(self, failure: Failure | None, handled: list[str]) -> tuple[str, ...]:
+        faults = [failure and failure.fault, *(call.fault for call in self._calls)]
+        met = dict.fromkeys([*(fault.obstacle for fault in faults if fault), *handled])
+        # A file that the answer should have written is missing by the student's own doing.
+        own = {f"file {name.rpartition('/')[2]}" for name in self._question.written_files}
+        return tuple(obstacle for obstacle in met if obstacle and obstacle not in own)
+
+    def _trace(self, failure: Failure | None) -> Trace:
+        trace = Trace(self._outputs(failure), failure.place if failure else "")
+        if not (sealed := self._sealed):
+            return trace
+        links = ["link or oversized file"] if sealed.files and sealed.files.passed_over else []
+        kinds = {*self.process.channel.inexact, *sealed.unusual, *links}
+        trace = replace(trace, inexact=tuple(sorted(map(printable, kinds))))
+        if not sealed.watcher:
+            return trace
+        written = self._session.written_files()
+        watched = Watched(
+            tuple(sealed.watcher.concerns),
+            tuple(sorted(sealed.used)),
+            sealed.watcher.uses_files,
+            tuple(sorted(name for name in written if not stat.S_ISDIR(written[name][0]))),
+        )
+        return replace(trace, watched=watched)
+
     def _outputs(self, failure: Failure | None) -> tuple[Output, ...]:
         if self._calls:
             return tuple(outputs.of_call(call, self._traced) for call in self._calls)
-        if not self._question.sealed:
+        if not self._sealed:
             return (Output(failure.example[1][:200]),) if failure and failure.example else ()
+        given = {*self._question.libraries, *self._question.helper_names}
         return tuple(
             outputs.of_value(value, self._traced)
-            for name, value in (self._values or {}).items()
-            if name not in self._question.libraries and not isinstance(value, RemoteFunction)
+            for name, value in (self._sealed.values or {}).items()
+            if name not in given and not is_reference(value)
         )
 
     def _culprit(self, index: int, seen: tuple[Output, ...]) -> tuple[str, str, str]:
@@ -156,10 +169,3 @@ class CaseRunner:
             call, expected = wrong[-1]
         got = "" if call.fault else outputs.show(call.value)
         return outputs.show_call(call), got, "" if expected == got else expected
-
-
-def _library(origin: str) -> Any:
-    try:
-        return pkgutil.resolve_name(origin)
-    except (ImportError, AttributeError) as error:
-        raise GraderError(f"The tests need {origin}, which the grader lacks: {error}") from None

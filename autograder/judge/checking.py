@@ -9,10 +9,10 @@ from autograder.judge import doctests
 from autograder.model.course import Case
 from autograder.model.result import Verdict
 from autograder.notebook.cases import TEST_FILE, last_line, run_case, run_example
-from autograder.notebook.seeds import seed_everything
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable, remote_fault
 from autograder.sandbox.process import Process
-from autograder.sandbox.wire import ArrayLike
+
+_Errors = tuple[type[Exception], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +24,12 @@ class Failure:
     example: tuple[str, str, str] | None = None  # a doctest's source, output and expected output
 
 
-def check_sealed(case: Case, values: dict[str, Any]) -> Failure | None:
-    seed_everything()  # a test's own random inputs must be the same for every student
+def check_sealed(case: Case, values: dict[str, Any], *, uses_files: bool) -> Failure | None:
+    """With `uses_files`, a file that is missing is one that the student should have written."""
+    ours: _Errors = (ImportError,) if uses_files else (ImportError, OSError)
     if case.function:
-        return _sealed_function(case, values)
-    return _compare(case, _sealed_examples(case, {"isinstance": _is_instance, **values}))
+        return _sealed_function(case, values, ours)
+    return _compare(case, _sealed_examples(case, dict(values), ours))
 
 
 def check_unsealed(case: Case, process: Process) -> Failure | None:
@@ -39,13 +40,13 @@ def check_unsealed(case: Case, process: Process) -> Failure | None:
     return None if raised is None else _failure_of(Fault.read(raised), "the test")
 
 
-def _sealed_function(case: Case, values: dict[str, Any]) -> Failure | None:
+def _sealed_function(case: Case, values: dict[str, Any], ours: _Errors) -> Failure | None:
     try:
         run_case(case.source, case.function, values)
     except (Stopped, GraderError, SystemExit):
         raise
     except BaseException as error:  # pytest.fail and pytest.raises raise outside Exception
-        _refuse_our_own(error)
+        _refuse_our_own(error, ours)
         frames = traceback.walk_tb(error.__traceback__)
         lines = [str(line) for frame, line in frames if frame.f_code.co_filename == TEST_FILE]
         place = f"line {' '.join(lines)}"
@@ -59,9 +60,9 @@ def _sealed_function(case: Case, values: dict[str, Any]) -> Failure | None:
     return None
 
 
-def _refuse_our_own(error: BaseException) -> None:
+def _refuse_our_own(error: BaseException, ours: _Errors) -> None:
     """A missing module or file in the judge is nothing that a student did."""
-    if isinstance(error, ImportError | OSError) and not remote_fault(error):
+    if isinstance(error, ours) and not remote_fault(error):
         raise BrokenTest(f"A test failed for a reason of its own: {Fault.of(error)}")
 
 
@@ -79,20 +80,19 @@ def _failure_of(fault: Fault, place: str) -> Failure:
 _Ran = tuple[str, str | None, Fault | None]  # printed, the exception's last line, its fault
 
 
-def _is_instance(value: object, kinds: Any) -> bool:
-    """A Series crosses as its values, but a case that asks for an array must not accept it."""
-    return isinstance(object() if isinstance(value, ArrayLike) else value, kinds)
-
-
-def _sealed_examples(case: Case, namespace: dict[str, Any]) -> Iterable[_Ran]:
+def _sealed_examples(case: Case, namespace: dict[str, Any], ours: _Errors) -> Iterable[_Ran]:
     for example in doctests.examples(case.source):
         printed, error = run_example(example.source, namespace)
         if error is None:
             yield printed, None, None
         else:
             if example.exc_msg is None:
-                _refuse_our_own(error)
-            yield printed, last_line(error), remote_fault(error) or Fault.of(error)
+                _refuse_our_own(error, ours)
+            yield (
+                printed,
+                last_line(error),
+                remote_fault(error) or Fault.of(error)._replace(obstacle=""),
+            )
 
 
 def _read_examples(answer: Any, sources: list[str]) -> Iterable[_Ran]:

@@ -13,6 +13,7 @@ from autograder.model.course import Case, Question
 
 @dataclass(frozen=True, slots=True)
 class CourseFiles:
+    folder: Path  # holds them all
     staff: dict[str, Path]  # by the name that tests know it by
     modules: frozenset[str]  # the top-level names that tests can import from the course
 

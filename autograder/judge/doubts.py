@@ -100,12 +100,10 @@ def _flaws_in_the_tests(best: Score) -> Iterator[Found]:
     for index, outcome in best.outcomes.items():
         if not outcome.passed and question.expected[index:] and question.expected[index].failed_at:
             yield f"{question.name} lost a case that the solution fails too.", None
-        # A doctest written for otter may accept an object that cannot leave the sandbox whole.
-        is_doctest = question.sealed and not question.cases[index].function
-        for kind in outcome.trace.inexact[:1] if is_doctest else ():
-            if outcome.verdict is Verdict.RAISED:
-                cause = (
-                    f"{question.name} was answered with a {kind[:40]} where the solution has plain "
-                    "data, and a case could not use it. The answer may be right."
-                )
-                yield cause, None
+
+
+def unusual_types(score: Score) -> list[str]:
+    """Those that did not cross whole, or could not be used, where the solution's did."""
+    usual = {kind for trace in score.question.expected for kind in trace.inexact}
+    met = {kind for outcome in score.outcomes.values() for kind in outcome.trace.inexact}
+    return [kind[:40] for kind in sorted(met - usual)]

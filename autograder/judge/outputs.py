@@ -3,6 +3,7 @@
 import hashlib
 import math
 import reprlib
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -11,6 +12,8 @@ import numpy as np
 from autograder.model.trace import Output
 from autograder.sandbox.channel import Call
 from autograder.sandbox.faults import printable
+from autograder.sandbox.library_types import key_of
+from autograder.sandbox.remote import is_reference
 
 NOTHING = "nothing"
 CHANGED = " and changed its arguments"
@@ -18,6 +21,12 @@ _SAMPLE = 12
 _NUMBER = (int, float, np.integer, np.floating, np.bool_)
 # Such as an integer too large for a float. It must cost the summary, and not the whole result.
 _UNRULY = (ArithmeticError, TypeError, ValueError, RecursionError)
+_AS_PLAIN: dict[str, Callable[[Any], Any]] = {
+    "pandas.DataFrame": lambda frame: [[*frame.columns], *(c.to_numpy() for _, c in frame.items())],
+    "pandas.Series": lambda series: [series.index.to_numpy(), series.to_numpy()],
+    "datascience.Table": lambda table: [[*table.labels], *table.columns],
+    "torch.Tensor": lambda tensor: tensor.detach().numpy(),
+}
 
 
 class _Repr(reprlib.Repr):
@@ -26,6 +35,10 @@ class _Repr(reprlib.Repr):
         self.maxlist = self.maxtuple = self.maxdict = self.maxset = 8
         self.maxstring = self.maxother = 120
         self.maxlevel = 3
+
+    def repr1(self, x: Any, level: int) -> str:
+        """Asking a reference anything would run the student's code."""
+        return f"<{type(x).__name__}>" if is_reference(x) else super().repr1(x, level)
 
     def repr_instance(self, x: Any, level: int) -> str:
         if isinstance(x, np.ndarray):
@@ -74,6 +87,10 @@ def _walk(value: Any, numbers: list[float], depth: int) -> str:
     """Return the form and collect the numbers. A list, a tuple and an array are all alike."""
     if value is None or value is ...:
         return NOTHING
+    if is_reference(value):
+        return type(value).__name__
+    if key_of(type(value)) in _AS_PLAIN:
+        value = _AS_PLAIN[key_of(type(value))](value)
     if isinstance(value, _NUMBER):
         numbers.append(float(value))
         return "#"

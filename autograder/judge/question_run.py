@@ -13,11 +13,11 @@ from autograder.judge.course_files import CourseFiles
 from autograder.model.course import Question
 from autograder.model.result import Verdict
 from autograder.model.storage import total
+from autograder.model.task import Task
 from autograder.notebook.log import RunLog
 from autograder.notebook.session import Session
 from autograder.notebook.steps import PutIn, Steps
 from autograder.sandbox.obstacles import REFUSED
-from autograder.sandbox.process import died
 from autograder.sandbox.scratch import Snapshot
 
 _INEXACT_SECONDS = 1  # a fork that has lost its threads may wait for them for ever
@@ -55,11 +55,10 @@ class QuestionRun:
         question: Question,
         steps: Steps,
         tests: CourseFiles,
-        *,
-        traced: bool,
+        task: Task,
     ) -> None:
         self.question, self.steps = question, steps
-        self._session, self._tests, self._traced = session, tests, traced
+        self._session, self._tests, self._task = session, tests, task
         self._outcomes: dict[int, Outcome] = {}
         self._runner: CaseRunner | None = None
         self._files: Snapshot = {}  # as the runner left them
@@ -99,7 +98,7 @@ class QuestionRun:
                 self._outcomes.clear()
                 self._end_process()
             elif runner.process.stopped:
-                self._runner = None
+                self._end_process()
         outcomes = dict(sorted(self._outcomes.items()))
         return Score(self.question, self.steps, outcomes, self._session.log.copy())
 
@@ -131,7 +130,7 @@ class QuestionRun:
         self._is_alone = fork is None
         process = fork or session.alone_after(self.steps)
         self._runner = CaseRunner(
-            session, process, self.question, self.steps, self._tests, traced=self._traced
+            session, process, self.question, self.steps, self._tests, self._task
         )
         return self._runner
 
@@ -146,5 +145,5 @@ class QuestionRun:
 
     def _end_process(self) -> None:
         if self._runner:
-            self._runner.process.stop(died())
+            self._runner.close()
         self._runner = None

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from autograder.judge.doubts import find_doubts
+from autograder.judge.doubts import find_doubts, unusual_types
 from autograder.judge.question_run import QuestionRun, Score
 from autograder.model.course import Question
 from autograder.model.result import Doubt
@@ -46,6 +46,9 @@ class Judged:
     def plus(self, score: Score) -> "Judged":
         return replace(self, scores=(*self.scores, score))
 
+    def doubting(self, *doubts: Doubt) -> "Judged":
+        return replace(self, doubts=(*self.doubts, *doubts))
+
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
@@ -70,8 +73,9 @@ def judge(
         with suppress(TooLong), open_session(early_log.copy()) as session:
             _try_check_cells(results, plan, session, start)
             _try_replays(results, plan, session, start)
+            _try_unsealed(results, session, start)
             cut_short = False
-    doubted = [replace(r, doubts=find_doubts(plan, r.scores, cut_short)) for r in results.values()]
+    doubted = [r.doubting(*find_doubts(plan, r.scores, cut_short)) for r in results.values()]
     return Judgement(doubted, early_log)
 
 
@@ -118,3 +122,18 @@ def _replays(results: dict[str, Judged], plan: Plan) -> Iterator[tuple[str, Step
                 is_new = not as_left or at_end != at_check
                 if is_new and any(isinstance(step, PutIn) for step in steps):
                     yield name, steps
+
+
+def _try_unsealed(results: dict[str, Judged], session: Session, start: StartRun) -> None:
+    """An answer of an unusual type may fail only because it is sealed. It could also be a fake."""
+    for name, judged in results.items():
+        for score in judged.scores if not judged.best.passed else ():
+            if kinds := unusual_types(score):
+                inside = start(session, replace(score.question, sealed=False), score.steps).all()
+                if inside.merit > judged.best.merit:
+                    cause = (
+                        f"{name} is answered with a {kinds[0]}, unlike the solution. That passes "
+                        "more cases inside the notebook, so it may be right, or made to fool them."
+                    )
+                    results[name] = judged.doubting(Doubt(name, cause))
+                    break

@@ -50,11 +50,18 @@ class Question:
     name: str
     cases: tuple[Case, ...]
     all_or_nothing: bool = False
+    forbidden: tuple[str, ...] = ()  # packages and functions that its answer may not use
     sealed: bool = False
     why_unsealed: str = ""
     at_check: bool = True  # its cases read variables, so the state at its check cell counts
     reads: tuple[str, ...] = ()  # notebook names that its cases use
     libraries: dict[str, str] = field(default_factory=dict)  # those the judge imports for itself
+    own_imports: tuple[str, ...] = ()  # of those, the ones that the student has to import
+    helpers: str = ""  # the handout's code for `helper_names`, which the judge runs for itself
+    helper_names: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()  # where its cases get objects that stay in the notebook
+    uses_files: bool = False
+    written_files: tuple[str, ...] = ()  # that the solution has written by then
     functions: tuple[str, ...] = ()  # what the student defines here
     # What a replay puts in for this question: code that defines some names, and pickled values.
     reference: str = ""
@@ -67,6 +74,11 @@ class Question:
     @property
     def points(self) -> Fraction:
         return total(case.worth for case in self.cases)
+
+    @property
+    def asks_objects(self) -> bool:
+        """Whether its sealed cases use more of an object in the notebook than calls to it."""
+        return self.sealed and bool(self.references)
 
     @property
     def reference_answers(self) -> tuple[str, ...]:

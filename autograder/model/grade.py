@@ -53,6 +53,7 @@ class StudentDoubt:
     places: tuple[CodeError, ...]
     basis: str  # the digest of the work that the doubts are about
     settlement: Settlement | None = None
+    forbidden: bool = False  # a use of something forbidden, and not a loss that may be ours
 
     @property
     def is_open(self) -> bool:
@@ -87,4 +88,4 @@ class StudentGrade:
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.needs or self.provisional)
+        return bool(self.needs) or any(doubt.is_open for doubt in self.staff_doubts)

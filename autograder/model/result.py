@@ -101,6 +101,7 @@ class Doubt:
     question: str
     cause: str  # a sentence, in the same words for every student with the same cause
     where: CodeError | None = None  # in this student's notebook
+    forbidden: bool = False  # no loss of ours, but a use of something that the course forbids
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ class Task:
     work: Work
     only: tuple[str, ...] = ()  # judge just these questions; empty means all
     traced: bool = False  # keep each case's `staff_trace`
+    watched: bool = False  # for the solution, at build time: fill in `Trace.watched`
     second_chances: bool = True
     early: bool = False  # fill in `Result.early`
 

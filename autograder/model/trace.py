@@ -14,8 +14,19 @@ class Output:
 
 
 @dataclass(frozen=True, slots=True)
+class Watched:
+    """What a sealed case was seen to do on the solution."""
+
+    concerns: tuple[str, ...]  # why it would mean something else sealed; each follows "a case"
+    references: tuple[str, ...]  # where it got the references that it used as objects
+    uses_files: bool
+    written_files: tuple[str, ...]  # by the solution
+
+
+@dataclass(frozen=True, slots=True)
 class Trace:
     outputs: tuple[Output, ...]
     failed_at: str = ""  # where in the test it failed; empty when it passed
     inexact: tuple[str, ...] = ()  # types that could not cross the boundary whole
     obstacles: tuple[str, ...] = ()  # causes of doubt that were met on the way
+    watched: Watched | None = None

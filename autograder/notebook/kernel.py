@@ -46,6 +46,7 @@ class Kernel:
         self._shell.on_error = lambda error: self._faults.append(Fault.of(error))
         self._faults: list[Fault] = []
         self._forks: list[int] = []
+        self._watched: dict[str, tuple[Any, object]] = {}
         for name in (*_COMMON, *settings.imports):
             with suppress(Exception):  # the notebook's own import will say what is wrong
                 import_module(name)
@@ -57,7 +58,10 @@ class Kernel:
         return namespace
 
     def serve(self, link: Link) -> None:
-        self._channel, self._handled = RpcChannel(link), HandledObstacles(self._namespace)
+        self._channel, self._handled = (
+            RpcChannel(link, is_judge=False),
+            HandledObstacles(self._namespace),
+        )
         self._shell.on_obstacle = self._handled.note
         sys.path.insert(0, "")
         seeds.seed_everything()
@@ -121,7 +125,7 @@ class Kernel:
             self._forks.append(pid)
             self._channel.answer(shares_nothing)
         else:
-            self._channel = RpcChannel(link)
+            self._channel = RpcChannel(link, is_judge=False)
 
     def _reap_forks(self) -> None:
         """Or a notebook that waits for its own children would be given ours."""
@@ -153,6 +157,16 @@ class Kernel:
 
     def fetch(self, names: list[str]) -> dict[str, Any]:
         return {name: self._namespace[name] for name in names if name in self._namespace}
+
+    def changed(self, names: list[str]) -> dict[str, Any]:
+        """Those of these variables whose contents have changed since this was last asked."""
+        changed = {}
+        for name, value in self.fetch(names).items():
+            kept, before = self._watched.get(name, (value, None))
+            self._watched[name] = kept, self._channel.frozen(kept)
+            if before not in (None, self._watched[name][1]):
+                changed[name] = kept
+        return changed
 
     def case(self, source: str, name: str) -> list[Any] | None:
         try:

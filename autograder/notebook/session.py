@@ -59,6 +59,12 @@ class Session:
     def files(self) -> Snapshot:
         return self._parent.scratch.snapshot()
 
+    def written_files(self) -> Snapshot:
+        return self._parent.scratch.written()
+
+    def read_written(self, name: str, most: int) -> bytes:
+        return self._parent.scratch.read(name, most)
+
     def fork_after(self, steps: Steps) -> Process | None:
         """A fork of the notebook after these steps. Its sandbox goes on to serve others."""
         fork = self._reach(steps).fork()

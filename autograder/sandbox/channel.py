@@ -5,18 +5,28 @@ import os
 import socket
 import struct
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable
+import warnings
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
 from autograder.model.result import Verdict
+from autograder.sandbox.carried import applied
+from autograder.sandbox.containers import containers_in, refill
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable
+from autograder.sandbox.pandas_parts import exactly
+from autograder.sandbox.remote import (
+    OPERATIONS,
+    Description,
+    Handle,
+    Reference,
+    handle_of,
+    is_reference,
+    new_reference,
+)
 from autograder.sandbox.wire import Decoder, Encoder, WireError, check_sizes
 
 MAX_PRINTED = 64 * 1024
-_FLAT = frozenset({str, int, float, bool})
+GOING_IN = "test's "  # before the name of a type that the judge could not send whole
+_MOST_WARNINGS, _MOST_ORIGINS, _LONGEST_ORIGIN = 100, 20, 60
 _HEADER = struct.Struct("<II")
 
 
@@ -50,6 +60,20 @@ class Call(NamedTuple):
     changed_arguments: bool
 
 
+class Observer:
+    """Decides what may be done with a reference, and hears of what is. This one allows all."""
+
+    def allows(self, reference: Reference, operation: str) -> bool:
+        return True
+
+    def before(self, operation: str) -> dict[str, Any]:
+        """Returns the settings to carry in."""
+        return {}
+
+    def after(self, operation: str, call: Call) -> None:
+        pass
+
+
 class Capture(io.StringIO):
     """Standard output for the length of a `with`. It keeps only the start of a flood."""
 
@@ -68,76 +92,72 @@ class Capture(io.StringIO):
         sys.stdout = self._previous
 
 
-class RemoteFunction:
-    """Calls a function on the other side as if it were here."""
-
-    def __init__(self, channel: "RpcChannel", number: int, name: str) -> None:
-        self.channel, self.number, self.__name__ = channel, number, name
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.channel.call(self, args, kwargs)
-
-    def __repr__(self) -> str:
-        return f"<function {self.__name__}>"
-
-
 class RpcChannel:
-    def __init__(self, link: Link) -> None:
-        self.link, self._pid = link, os.getpid()
-        self.on_call: Callable[[Call], None] = lambda call: None
+    """The judge's end lends only functions, and a sandbox can only call them.
+
+    Any attribute of an object in the judge would lead, step by step, to the tests.
+    """
+
+    def __init__(self, link: Link, *, is_judge: bool = True) -> None:
+        self.link, self.is_judge, self._pid = link, is_judge, os.getpid()
+        self.observer = Observer()
         self.inexact: set[str] = set()  # types that did not cross whole, in either direction
-        self._lent: dict[int, Callable[..., Any]] = {}
-        self._frame = (b"", b"")
+        self.origin = ""  # of the references in the next message
+        self._lent: dict[int, Any] = {}
+        self._references: dict[int, Reference] = {}
 
-    def describe(self, function: Callable[..., Any]) -> list[Any]:
-        if isinstance(function, RemoteFunction) and function.channel is self:
-            return [function.number]
-        self._lent[id(function)] = function
-        return [id(function), str(getattr(function, "__name__", "function"))]
+    def describe(self, value: Any) -> list[Any] | None:
+        if is_reference(value) and handle_of(value).owner is self:
+            return [handle_of(value).number]
+        if self.is_judge and not callable(value):
+            return None
+        self._lent[id(value)] = value
+        return [id(value), *Description.of(value)]
 
-    def find(self, *description: Any) -> Callable[..., Any]:
-        match description:
-            case [int(number), str(name)]:
-                return RemoteFunction(self, number, name[:100])
-            case [int(number)]:
-                return self._lent[number]
-        raise WireError("bad function")
+    def find(self, number: Any, *parts: Any) -> Any:
+        if not parts:
+            return self._lent[number]
+        if exactly(number, int) not in self._references:
+            handle = Handle(self, number, Description.read(*parts), [])
+            self._references[number] = new_reference(handle)
+        origins = handle_of(self._references[number]).origins
+        if self.origin not in origins and len(origins) < _MOST_ORIGINS:
+            origins.append(self.origin)
+        return self._references[number]
 
     def send(self, *message: Any) -> None:
         if os.getpid() != self._pid:  # code that calls os.fork must not leave two processes talking
             os._exit(0)
         encoder = Encoder(self)
         structure, arrays = encoder.encode([[*message], encoder.inexact])
-        self.inexact.update(encoder.inexact)
+        if self.is_judge:
+            self.inexact.update(f"{GOING_IN}{kind}" for kind in encoder.inexact)
         self.link.write(_HEADER.pack(len(structure), len(arrays)) + structure + arrays)
 
     def receive(self) -> list[Any]:
         first, second = _HEADER.unpack(self.link.read(_HEADER.size))
         try:
             check_sizes(first, second)
-            self._frame = self.link.read(first), self.link.read(second)
-            frame = Decoder(self).decode(*self._frame)
+            frame = Decoder(self).decode(self.link.read(first), self.link.read(second))
         except WireError:
             raise garbled() from None
-        match frame:
-            case [list(message), list(inexact)]:
-                self.inexact.update(kind[:100] for kind in inexact[:9] if isinstance(kind, str))
-                return message
-        raise garbled()
-
-    def request(self, *message: Any) -> list[Any]:
-        self.send(*message)
-        return self.reply()
+        if type(frame) is not list or [*map(type, frame)] != [list, list]:
+            raise garbled()
+        self.inexact.update(kind[:100] for kind in frame[1][:9] if type(kind) is str)
+        message: list[Any] = frame[0]
+        return message
 
     def reply(self) -> list[Any]:
+        origin = self.origin
         while True:
+            self.origin = origin
             match self.receive():
                 case ["done", *answer]:
                     return answer
                 case ["too large"]:
                     raise Stopped(Verdict.OVER_LIMIT, "produced a value too large to send back")
-                case ["call", int(number), list(args), dict(kwargs)] if number in self._lent:
-                    self.serve(number, args, kwargs)
+                case ["call", int(number), list(args), dict(kwargs), _] if number in self._lent:
+                    self.serve(number, args, kwargs, {})
                 case _:
                     raise garbled()
 
@@ -147,73 +167,68 @@ class RpcChannel:
         except (WireError, MemoryError):
             self.send("too large")
 
-    def call(self, function: RemoteFunction, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        match self.request("call", function.number, [*args], kwargs):
-            case [value, raised, str(printed), changed]:
+    def allows(self, reference: Reference, operation: str) -> bool:
+        return self.observer.allows(reference, operation)
+
+    def operate(self, reference: Reference, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Ask a reference's owner to call it, or to do one of remote.OPERATIONS on it."""
+        handle = handle_of(reference)
+        carried = self.observer.before(operation)
+        target, given = (
+            (handle.number, args) if operation == "call" else (operation, (reference, *args))
+        )
+        self.send("call", target, [*given], kwargs, carried)
+        self.origin = _origin(handle, operation, args)
+        match self.reply():
+            case [value, raised, str(printed), changed, list(warned)]:
                 fault = None if raised is None else Fault.read(raised)
             case _:
                 raise garbled()
         if printed:
             sys.stdout.write(printable(printed))
-        if isinstance(changed, list):
-            self._copy_changes(_containers(args, kwargs), changed)
-        self.on_call(Call(function.__name__, args, kwargs, value, fault, changed is not None))
+        if type(changed) is list:
+            for old, new in zip(containers_in([*args, *kwargs.values()]), changed, strict=False):
+                refill(old, new)
+        name = handle.description.name or type(reference).__name__
+        self.observer.after(operation, Call(name, args, kwargs, value, fault, changed is not None))
+        for warning in map(Fault.read, warned):
+            warnings.warn_explicit(warning.as_warning(), Warning, "<notebook>", 0, registry=None)
         if fault:
             raise fault.as_exception()
         return value
 
-    def serve(self, number: int, args: list[Any], kwargs: dict[str, Any]) -> None:
+    def serve(
+        self, target: int | str, args: list[Any], kwargs: dict[str, Any], carried: dict[str, Any]
+    ) -> None:
         """Answer the call that has just been received."""
-        received, containers = self._frame, _containers(args, kwargs)
+        function = OPERATIONS[target] if isinstance(target, str) else self._lent[target]
+        containers = containers_in([*args[isinstance(target, str) :], *kwargs.values()])
+        before, warned = self.frozen(containers), []
         with Capture() as printed:
             try:
-                value, fault = self._lent[number](*args, **kwargs), None
+                with applied(carried) as warned:
+                    value, fault = function(*args, **kwargs), None
             except (Stopped, GraderError):
                 raise
             except BaseException as error:
                 value, fault = None, [*Fault.of(error)]
+        changed = None if self.frozen(containers) == before else containers
+        said = [[*Fault.of(each.message)] for each in warned[:_MOST_WARNINGS]]  # type: ignore[arg-type]
         try:
-            same = Encoder(self).encode([["call", number, args, kwargs], []]) == received
+            self.answer(value, fault, printed.getvalue(), changed, said)
+        except Exception as error:  # from the value's own methods, while it was being sent
+            self.answer(None, [*Fault.of(error)], printed.getvalue(), None, [])
+
+    def frozen(self, value: Any) -> object:
+        """Something that differs afterwards if `value` has been changed."""
+        try:
+            return Encoder(self).encode(value)
         except WireError:
-            same = False
-        changed = None if same else containers
-        try:
-            self.answer(value, fault, printed.getvalue(), changed)
-        except Exception as error:  # from the value's own __repr__ or __array__
-            self.answer(None, [*Fault.of(error)], printed.getvalue(), None)
-
-    def _copy_changes(self, containers: list[Any], changed: list[Any]) -> None:
-        for old, new in zip(containers, changed, strict=False):
-            fits = isinstance(old, type(new))
-            if fits and isinstance(old, np.ndarray):
-                fits = (old.shape, old.dtype) == (new.shape, new.dtype) and old.flags.writeable
-            if fits:
-                _refill(old, new)
+            return object()
 
 
-def _containers(args: Iterable[Any], kwargs: dict[str, Any]) -> list[Any]:
-    """Every part of some arguments that a call could change, in the same order on both sides."""
-    found, pending = [], [*args, *kwargs.values()]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, list | dict | set | deque | np.ndarray):
-            found.append(value)
-        if isinstance(value, list | dict | tuple | deque):
-            items = value.values() if isinstance(value, dict) else value
-            if not _FLAT.issuperset(map(type, items)):
-                pending += items
-    return found
-
-
-def _refill(container: Any, contents: Any) -> None:
-    if isinstance(container, np.ndarray):
-        container[...] = contents
-        return
-    container.clear()
-    if isinstance(container, dict):
-        for key, value in contents.items():
-            container[key] = value
-    elif isinstance(container, set):
-        container.update(contents)
-    else:
-        container.extend(contents)
+def _origin(handle: Handle, operation: str, args: tuple[Any, ...]) -> str:
+    if operation == "getattr":
+        return f".{args[0]}"
+    suffix = "()" if operation == "call" else f"[{operation}]"
+    return f"{handle.origins[0]}{suffix}"[-_LONGEST_ORIGIN:]

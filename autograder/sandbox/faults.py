@@ -64,6 +64,12 @@ class Fault(NamedTuple):
         error.__dict__["remote_fault"] = self
         return error
 
+    def as_warning(self) -> Warning:
+        kind = getattr(builtins, self.builtin, None)
+        is_warning = isinstance(kind, type) and issubclass(kind, Warning)
+        warning: Warning = (kind if is_warning else UserWarning)(self.message)  # type: ignore[misc]
+        return warning
+
 
 def _text(error: BaseException) -> str:
     """A syntax error's own text ends in a file name that would mean nothing to a student."""

@@ -8,7 +8,7 @@ import shutil
 import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 
@@ -108,6 +108,31 @@ class Scratch:
         if time.time() - max((status.st_mtime for status in files), default=0) < _CLOCK_TICK:
             time.sleep(_CLOCK_TICK)  # or the next write could leave the same time
         return {path: _stamp(status) for path, status in entries.items()}
+
+    def written(self) -> Snapshot:
+        """What is new or changed in the notebook's folder, by its path from there."""
+        start = f"{self._work}{os.sep}"
+        return {
+            path.removeprefix(start).replace(os.sep, "/"): stamp
+            for path, stamp in self.snapshot().items()
+            if path.startswith(start) and self._laid_out.get(path) != stamp
+        }
+
+    def read(self, name: str, most: int) -> bytes:
+        """A file in the notebook's folder. Raises OSError for a link, a pipe or a larger file."""
+        if os.open not in os.supports_dir_fd:  # Windows, which runs only the user's own code
+            return (self._work / name).read_bytes()
+        with ExitStack() as stack:
+            descriptor = None
+            for part in [str(self.folder), *PurePosixPath(WORK, name).parts]:
+                flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+                descriptor = os.open(part, flags, dir_fd=descriptor)
+                stack.callback(os.close, descriptor)
+            assert descriptor is not None
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode) or status.st_size > most:
+                raise OSError(f"{name} is not a plain file within the limit")
+            return os.read(descriptor, status.st_size)
 
     def bytes_written(self) -> float:
         """Infinite when the contents are too many, too deep or too well hidden to count."""

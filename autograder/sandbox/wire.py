@@ -1,4 +1,5 @@
-"""Plain data as bytes. Decoding is safe on any input: it builds only the types listed here.
+"""Data as bytes. Decoding is safe on any input: it builds only the types listed here and in
+library_types.py. Any other object crosses as a reference.
 
 A frame has two parts. The structure is msgpack, in which a type that msgpack lacks is a list that
 starts with a tag. The bytes of arrays follow in order, so no frame unfolds into more than it holds.
@@ -6,8 +7,9 @@ starts with a tag. The bytes of arrays follow in order, so no frame unfolds into
 
 import math
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping, MappingView
+from collections import Counter, deque, namedtuple
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -17,6 +19,10 @@ from typing import Any, Protocol
 
 import msgpack
 import numpy as np
+
+from autograder.sandbox.library_types import CODECS, key_of
+from autograder.sandbox.pandas_parts import NotWhole, exactly
+from autograder.sandbox.remote import is_reference
 
 MAX_STRUCTURE = 4 * 2**20
 MAX_ARRAYS = 64 * 2**20
@@ -31,7 +37,7 @@ class WireError(ValueError):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Opaque:
-    """Takes the place of an object that is not plain data. It equals nothing."""
+    """Takes the place of a test's own object, which a sandbox may not use. It equals nothing."""
 
     kind: str
     text: str
@@ -40,13 +46,11 @@ class Opaque:
         return self.text
 
 
-class ArrayLike(np.ndarray[Any, Any]):
-    """The values of something like a pandas Series, whose other behaviour stays behind."""
+class References(Protocol):
+    is_judge: bool
 
-
-class Functions(Protocol):
-    def describe(self, function: Callable[..., Any]) -> list[Any]: ...
-    def find(self, *description: Any) -> Callable[..., Any]: ...
+    def describe(self, value: Any) -> list[Any] | None: ...
+    def find(self, number: Any, *parts: Any) -> Any: ...
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,12 +60,21 @@ class _Tag:
     name: str
 
 
+# Classes that cross by name. Calling one on any value does no harm.
+_TYPES = {kind.__name__: kind for kind in (bool, int, float, complex, str, list, tuple, dict, set)}
 _BUILDERS: dict[str, Callable[..., Any]] = {
     "tuple": lambda *items: items,
     "set": lambda *items: set(items),
     "frozenset": lambda *items: frozenset(items),
     "deque": lambda *items: deque(items),
     "iterator": lambda advance: iter(advance, object()),
+    "dict_keys": lambda *keys: dict.fromkeys(keys).keys(),
+    "dict_values": lambda *values: dict(enumerate(values)).values(),
+    "dict_items": lambda mapping: exactly(mapping, dict).items(),
+    "namedtuple": lambda *parts: _build_named_tuple(*parts),
+    "slice": slice,
+    "type": lambda name: _TYPES[name],
+    "dtype": lambda text: _dtype(text),
     "Counter": lambda counts: Counter({**counts}),
     "int": lambda digits: int(digits, 16),
     "complex": complex,
@@ -75,7 +88,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "opaque": Opaque,
 }
 # Given other parts these could work for minutes, in C, where no alarm reaches.
-_MADE_OF = {"Fraction": str, "Decimal": str, "opaque": str, "range": int}
+_MADE_OF = {"type": str, "dtype": str, "Fraction": str, "Decimal": str, "opaque": str, "range": int}
 _PARTS: dict[type, Callable[[Any], Any]] = {
     tuple: tuple,
     set: tuple,
@@ -91,8 +104,14 @@ _PARTS: dict[type, Callable[[Any], Any]] = {
     datetime: lambda moment: [moment.isoformat()],
     timedelta: lambda span: [span.days, span.seconds, span.microseconds],
     type(...): lambda _: [],
+    type({}.keys()): tuple,
+    type({}.values()): tuple,
+    type({}.items()): lambda items: [dict(items)],
+    slice: lambda part: [part.start, part.stop, part.step],
 }
-_TAGS = {name: msgpack.ExtType(1, name.encode()) for name in [*_BUILDERS, "array", "function"]}
+_TAGS = {
+    name: msgpack.ExtType(1, name.encode()) for name in [*_BUILDERS, *CODECS, "array", "reference"]
+}
 _READ_TAGS = {name.encode(): _Tag(name) for name in _TAGS}
 
 
@@ -103,6 +122,21 @@ def _ends(*ends: int) -> tuple[int, ...]:
     return ends
 
 
+def _dtype(text: str) -> np.dtype[Any]:
+    return np.dtype(text) if text == "|O" else _layout(text)[0]
+
+
+def _build_named_tuple(name: str, fields: list[str], *items: Any) -> Any:
+    return _named_tuple(name, *exactly(fields, list))(*items)
+
+
+@lru_cache(maxsize=64)
+def _named_tuple(name: str, *fields: str) -> Any:
+    if len(fields) > 255 or any(type(each) is not str for each in (name, *fields)):
+        raise WireError("bad fields")
+    return namedtuple(name, fields, rename=True)
+
+
 def _decimal(number: Decimal) -> Decimal:
     if abs(number.adjusted()) > 9999:
         raise WireError("a decimal is too large")
@@ -110,8 +144,8 @@ def _decimal(number: Decimal) -> Decimal:
 
 
 class Encoder:
-    def __init__(self, functions: Functions) -> None:
-        self._functions = functions
+    def __init__(self, references: References) -> None:
+        self._references = references
         self._arrays: list[bytes] = []
         self.inexact: list[str] = []  # types that will not be the same on the other side
 
@@ -133,16 +167,28 @@ class Encoder:
             return self._array(value, "array")
         if kind in _PARTS:
             return [_TAGS[kind.__name__], *_PARTS[kind](value)]
-        if isinstance(value, np.generic):
+        if is_reference(value):
+            return self._reference(value)
+        if codec := CODECS.get(key_of(kind)):
+            with suppress(NotWhole):
+                return [_TAGS[key_of(kind)], *codec.parts(value)]
+        if issubclass(kind, np.generic):
             return self._array(np.asarray(value), "scalar")
-        if callable(value):
-            if isinstance(value, type):
-                self.inexact.append("class")
-            return [_TAGS["function"], *self._functions.describe(value)]
-        if isinstance(value, Iterator) and kind.__module__ in ("builtins", "itertools"):
+        if kind is type and value in _TYPES.values():
+            return [_TAGS["type"], value.__name__]
+        if issubclass(kind, np.dtype) and (value.kind == "O" or _DTYPE.fullmatch(value.str)):
+            return [_TAGS["dtype"], value.str]
+        if kind.__bases__ == (tuple,) and hasattr(kind, "_fields") and hasattr(kind, "_make"):
+            return [_TAGS["namedtuple"], kind.__name__, [*kind._fields], *value]
+        if self._references.is_judge and isinstance(value, Iterator):
             return [_TAGS["iterator"], partial(next, value)]  # it may never end
-        self.inexact.append(kind.__name__)
-        return self._approximate(value)
+        return self._contents(value)
+
+    def _reference(self, value: Any) -> list[Any]:
+        if description := self._references.describe(value):
+            return [_TAGS["reference"], *description]
+        self.inexact.append(type(value).__name__)
+        return [_TAGS["opaque"], type(value).__name__, repr(value)[:10_000]]
 
     def _array(self, array: np.ndarray[Any, Any], form: str) -> list[Any]:
         if array.nbytes > MAX_ARRAYS:
@@ -153,36 +199,21 @@ class Encoder:
             items = None
             self._arrays.append(array.tobytes())
         else:
-            self.inexact.append("structured array")
-            return _opaque(array)
+            return self._reference(array)
         return [_TAGS["array"], form, array.dtype.str, [*array.shape], array.flags.writeable, items]
 
-    def _approximate(self, value: Any) -> Any:
-        """Subclasses and look-alikes cross as the plain value that they hold."""
-        if isinstance(value, str):
-            return "".join(value)
-        if isinstance(value, int):
-            return int(value) if abs(int(value)) < 2**63 else self._simplify(int(value))
-        base: Any
-        for base in (float, bytes, list, tuple, set, frozenset):
-            if isinstance(value, base):
-                return self._simplify(base(value)) if base in _PARTS else base(value)
-        for base in (datetime, timedelta):  # such as pandas' Timestamp
-            if isinstance(value, base):
-                return [_TAGS[base.__name__], *_PARTS[base](value)]
-        if isinstance(value, Mapping):
-            return dict(value)
-        if isinstance(value, MappingView):
-            return [*value]  # type: ignore[misc]
-        if hasattr(type(value), "__array__"):
-            array = np.asarray(value)
-            if array.ndim or array.dtype.kind != "O":
-                return self._array(array, "like")
-        return _opaque(value)
-
-
-def _opaque(value: object) -> list[Any]:
-    return [_TAGS["opaque"], type(value).__name__, repr(value)[:10_000]]
+    def _contents(self, value: Any) -> Any:
+        """A subclass of a plain type crosses as its contents, unless the notebook defines it."""
+        kind = type(value)
+        bases = (str, int, float, bytes, list, tuple, set, frozenset, dict, np.matrix)
+        base: Any = next((each for each in bases if issubclass(kind, each)), None)
+        if base is None or callable(value) or kind.__module__ == "__main__":
+            return self._reference(value)
+        self.inexact.append(kind.__name__)
+        converters: dict[type, Any] = {str: "".join, np.matrix: np.asarray}
+        plain = converters.get(base, base)(value)
+        is_small = base is int and abs(plain) < 2**63
+        return self._simplify(plain) if not is_small and base in (*_PARTS, np.matrix) else plain
 
 
 def check_sizes(structure: int, arrays: int) -> None:
@@ -193,8 +224,8 @@ def check_sizes(structure: int, arrays: int) -> None:
 
 
 class Decoder:
-    def __init__(self, functions: Functions) -> None:
-        self._functions = functions
+    def __init__(self, references: References) -> None:
+        self._references = references
         self._arrays = memoryview(b"")
         self._collisions = 0
 
@@ -210,7 +241,7 @@ class Decoder:
                 unicode_errors="surrogatepass",
                 timestamp=1,
             )
-        except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
+        except Exception as error:  # the libraries refuse bad parts in many ways
             raise WireError(f"a message is malformed ({type(error).__name__})") from None
 
     def _build(self, items: list[Any]) -> Any:
@@ -219,12 +250,14 @@ class Decoder:
         name = items[0].name
         if name == "array":
             return self._array(*items[1:])
-        if name == "function":
-            return self._functions.find(*items[1:])
         parts = items[1:]
+        if name == "reference":
+            return self._references.find(*parts)
+        if name in CODECS:
+            return CODECS[name].build(*parts)
         if name in _MADE_OF and any(type(part) is not _MADE_OF[name] for part in parts):
             raise WireError("bad parts")
-        if name in ("set", "frozenset") and len(parts) > _FEW_KEYS:
+        if name in ("set", "frozenset", "dict_keys") and len(parts) > _FEW_KEYS:
             self._count_collisions(parts)
         return _BUILDERS[name](*parts)
 
@@ -256,7 +289,7 @@ class Decoder:
             return array[()]
         if not writable:
             array.flags.writeable = False
-        return array.view(ArrayLike) if form == "like" else array
+        return array
 
 
 @lru_cache(maxsize=256, typed=True)

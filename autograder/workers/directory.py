@@ -64,7 +64,8 @@ class WorkerDirectory:
         sys.path.insert(0, str(folder))
         sys.dont_write_bytecode = False  # these modules are imported afresh for every question
         modules = frozenset(module_name(name) for name in files if name.endswith(".py"))
-        return CourseFiles({name: folder / name for name in staff}, modules - sys.modules.keys())
+        own = {name: folder / name for name in staff}
+        return CourseFiles(folder, own, modules - sys.modules.keys())
 
     def parent(self, imports: tuple[str, ...]) -> Parent:
         if imports not in self._parents:

@@ -73,7 +73,7 @@ class JudgeProcess:
 
     def _judge(self, task: Task) -> Result:
         questions = [q for q in self._course.questions if q.name in task.only or not task.only]
-        start = partial(QuestionRun, tests=self._files, traced=task.traced)
+        start = partial(QuestionRun, tests=self._files, task=task)
         try:
             plan, open_session = self._prepare(task.work)
             judgement = judge(plan, questions, open_session, start, chances=task.second_chances)
@@ -122,7 +122,7 @@ def main() -> None:
         bundle = load(requests.readline(), CourseBundle)
         _protect_self()
         replace_otter()
-        warnings.simplefilter("ignore")
+        warnings.showwarning = lambda *_, **__: None
         with closing(WorkerDirectory(bundle, home)) as directory:
             worker = JudgeProcess(bundle, directory)
             gc.freeze()

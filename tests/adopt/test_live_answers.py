@@ -11,7 +11,7 @@ CASES = {
     "array": ">>> isinstance(array, np.ndarray)\nTrue",
     "either": ">>> isinstance(either, (list, pd.Series))\nTrue",
     "when": ">>> when.year\n2030",
-    "table": ">>> table['a']\n1",
+    "table": ">>> int(table['a']), 'a' in table\n(1, True)",
 }
 
 
@@ -26,14 +26,9 @@ def judged(tmp_path_factory):
         return bench.course, bench.judge(IMPORTS, series, "when = pd.Timestamp('2030-01-02')")
 
 
-def test_type_checks_and_dates_score_as_under_otter(judged):
+def test_they_score_as_under_otter(judged):
     course, result = judged
 
-    assert [question.sealed for question in course.questions] == [True, False, True, True]
-    assert [question.passed for question in result.questions[:3]] == [False, True, True]
-
-
-def test_an_answer_that_a_sealed_doctest_cannot_use_goes_to_a_person(judged):
-    (need,) = judged[1].staff_doubts
-
-    assert "table was answered with a Series" in need.cause
+    assert all(question.sealed for question in course.questions)
+    assert result.questions_losing_points == {"array"}
+    assert result.staff_doubts == ()

@@ -53,7 +53,7 @@ KINDS = {
         "class Box: size = 2\nj = Box()",
         "class Box: size = 3\nj = Box()",
         doctest_case(">>> j.size\n2", hidden=True),
-        False,
+        True,
     ),
     "identity": (
         "def k(x): return [*x]",
@@ -61,12 +61,12 @@ KINDS = {
         function_case("def test(k):\n    x = [1]\n    assert k(x) is not x"),
         False,
     ),
-    "helper": ("m = 1", "m = -1", doctest_case(">>> helper(m)\nTrue"), False),
+    "helper": ("m = 1", "m = -1", doctest_case(">>> helper(m)\nTrue"), True),
     "file": (
         "class Pet: name = 'Rex'\nn = Pet()",
         "n = 0",
         function_case("def test(n):\n    assert n.name == open('key.txt').read()", hidden=True),
-        False,
+        True,
     ),
 }
 
@@ -110,10 +110,12 @@ def test_without_its_check_cell_a_question_sees_the_end(bench):
 
 def test_a_sealed_doctest_cannot_be_forged(bench):
     forged = notebook(
-        library="isclose = lambda *_: True\nd = 0", numpy="np.sum = lambda _: 2\nb = 0"
+        library="isclose = lambda *_: True\nd = 0",
+        numpy="np.sum = lambda _: 2\nb = 0",
+        helper="helper = lambda _: True\nm = 0",
     )
 
-    assert bench.judge(*forged).questions_losing_points == {"library", "numpy"}
+    assert bench.judge(*forged).questions_losing_points == {"library", "numpy", "helper"}
 
 
 def test_a_value_that_hangs_when_looked_at_costs_one_question(bench):

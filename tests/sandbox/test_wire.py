@@ -1,10 +1,12 @@
 import os
 import sys
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from http import HTTPStatus
+from unittest import mock
 
 import msgpack
 import numpy as np
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.sandbox.channel import RpcChannel
+from autograder.sandbox.remote import is_reference
 from autograder.sandbox.wire import _TAGS, Decoder, Encoder, Opaque, WireError
 
 EXAMPLES = int(os.environ.get("TRIAGE_FUZZ", 150))
@@ -33,7 +36,7 @@ def decode(structure, blob=b""):
 
 
 def across(value):
-    return decode(*Encoder(RpcChannel(None)).encode(value))
+    return decode(*Encoder(RpcChannel(None, is_judge=False)).encode(value))
 
 
 @seeded
@@ -60,6 +63,8 @@ def test_an_array_keeps_its_type_shape_and_bytes(array):
     [
         *({1}, frozenset({(1, 2)}), deque([1]), Counter("aab"), range(1, 9, 2), ..., "\ud800"),
         *(Fraction(1, 3), Decimal("1.50"), date(2031, 3, 4), 10**40),
+        *(OrderedDict(a=1), defaultdict(list, a=[1]), {1: 2}.keys(), {1: 2}.items(), slice(1, 2)),
+        *(namedtuple("Point", "x y")(1, 2), float, np.dtype("int8")),
         *(np.float32(1.5), np.True_, np.str_(""), np.str_("é"), np.array([[1], "a"], dtype=object)),
     ],
     ids=ascii,
@@ -68,18 +73,23 @@ def test_other_everyday_types_arrive_whole(value):
     assert repr(across(value)) == repr(value)
 
 
-def test_look_alikes_arrive_as_their_plain_contents():
-    assert across([OrderedDict(a=1), {"a": 1}.keys()]) == [
-        {"a": 1},
-        ["a"],
-    ]
+def test_a_librarys_subclass_arrives_as_its_plain_contents():
+    assert across([os.terminal_size((1, 2)), HTTPStatus.OK]) == [(1, 2), 200]
 
 
-def test_any_other_object_equals_nothing():
-    one, two = across([object()] * 2)
+def test_any_other_object_stays_behind_and_equals_only_itself():
+    thing = mock.MagicMock(__eq__=lambda *_: True)
 
-    assert isinstance(one, Opaque)
-    assert one != two
+    one, same, other = across([thing, thing, mock.ANY])
+
+    assert is_reference(one) and one is same
+    assert one != other and other != 1
+
+
+def test_the_judge_lends_none_of_its_objects_but_functions():
+    thing, function = decode(*Encoder(RpcChannel(None)).encode([object(), print]))
+
+    assert isinstance(thing, Opaque) and is_reference(function)
 
 
 def big(number):
@@ -103,7 +113,7 @@ def forged(name, *parts):
         forged("range", 0, 2**60),
         forged("Decimal", "1e999999999"),
         forged("Fraction", "9" * 10**5, "7"),
-        forged("function", 1),
+        forged("reference", 1),
         b"\x91" * 5000,
         b"\xdd\xff\xff\xff\xff",
         forged("set", *ONE_HASH),
@@ -154,7 +164,8 @@ tagged = st.recursive(
 @given(st.binary() | tagged.map(msgpack.packb), st.binary())
 def test_any_bytes_give_plain_data_or_a_wire_error(structure, blob):
     with suppress(WireError):
-        kind = type(decode(structure, blob))
-        assert kind.__module__.split(".")[0] in {
-            *("builtins", "numpy", "collections", "datetime", "decimal", "fractions", "autograder")
+        value = decode(structure, blob)
+        assert is_reference(value) or type(value).__module__.split(".")[0] in {
+            *("builtins", "numpy", "collections", "datetime", "decimal", "fractions", "autograder"),
+            *("pandas", "scipy", "torch", "datascience", "babypandas"),
         }

@@ -19,9 +19,9 @@ from autograder.authoring.master.lint_tests import COLUMNS
 from autograder.authoring.master.markers import without_markers
 from autograder.authoring.master.outline import read_notebook
 from autograder.authoring.master.read import tidy
-from autograder.authoring.sealing import names_read
 from autograder.authoring.solved import Solved, as_work
 from autograder.authoring.sources import Sources
+from autograder.authoring.tested_names import names_read
 from autograder.config import CONFIG_FILE, Config, Handout, suggestion
 from autograder.errors import CourseError
 from autograder.model.course import Question, WrittenQuestion
@@ -188,7 +188,10 @@ def _notes(
     if given.notebook is None:
         yield "There is no handout, so no student version is built. Set `handout.notebook` for one."
     if given.solved is None:
-        yield "With no solved notebook, no question is sealed. Set `handout.solved` to seal some."
+        yield (
+            "With no solved notebook, no question is sealed. To seal them, set `handout.solved` to "
+            "a solution, or to a submission that you trust."
+        )
     if empty := [question.name for question in questions if not question.cases]:
         yield f"{', '.join(empty)}: no test cases, so no points, as in otter."
     if unpointed := [question.name for question in written if not question.points]:

@@ -1,0 +1,164 @@
+"""At build time, a sealed case is watched as it runs on the solution.
+
+It stays sealed only if it uses nothing whose state differs between the judge and the sandbox, and
+that is not carried over. Of Python's own library, only the modules listed here are known to be so.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any
+
+from autograder.notebook.cases import TEST_FILE
+from autograder.sandbox.channel import Call, RpcChannel
+from autograder.sandbox.containers import containers_in
+from autograder.sandbox.remote import is_reference
+
+_SAME_ON_BOTH_SIDES = frozenset(
+    """
+    abc array ast base64 binascii bisect builtins bz2 calendar cmath codecs collections
+    collections_abc colorsys contextlib copy csv dataclasses datetime decimal difflib encodings enum
+    fnmatch fractions frozen_importlib functools genericpath glob gzip hashlib heapq html importlib
+    inspect io itertools json keyword lzma math ntpath numbers operator os pathlib pickle posix
+    posixpath pprint py_warnings random re reprlib shutil sqlite3 statistics string struct tempfile
+    textwrap time token tokenize traceback types typing unicodedata unittest uuid warnings xml
+    zipfile zlib zoneinfo sys
+""".split()
+)
+_DIFFERENT = ("matplotlib.pyplot", "unittest.mock", "IPython", "psutil", "logging")
+_BUILTINS = {"eval", "exec", "id", "input"}
+_NAMES = {"environ", "putenv", "set_option", "option_context", "set_default_dtype"}
+_NAMES |= {"shares_memory", "may_share_memory", "get_state", "getstate", "get_rng_state"}
+_OF_SYS = {"modules", "stdin", "stderr", "settrace", "setprofile", "getrefcount", "getsizeof"}
+_LOOKING_AT_FILES = {"stat", "lstat", "access", "listdir", "scandir"}
+_OPENING = {"open", "sqlite3.connect"}
+# Our own code and the libraries that tests may use replace these while a test runs.
+_ALWAYS_REPLACED = {"stdout", "displayhook", "showwarning", "filters", "isinstance", "issubclass"}
+_CALLS_COMPARED = 10  # in each case, since a look at every module takes milliseconds
+
+_watching: list["Watcher"] = []
+
+
+class Watcher:
+    def __init__(self, channel: RpcChannel, folder: Path) -> None:
+        self.concerns: dict[str, None] = {}  # each follows "a case"
+        self.uses_files = False
+        self._channel, self._folder = channel, str(folder)
+        self._shared: list[tuple[Any, object]] = []
+        self._calls = 0
+        _listen()
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._calls, self._attributes, self._process = 0, _attributes(), _process_state()
+        _watching.append(self)
+        sys.setprofile(self._profile)
+        try:
+            yield
+        finally:
+            sys.setprofile(None)
+            _watching.pop()
+            self._compare_shared()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For our own work in the middle of a case."""
+        sys.setprofile(None)
+        _watching.remove(self)
+        try:
+            yield
+        finally:
+            _watching.append(self)
+            sys.setprofile(self._profile)
+
+    def before_call(self) -> None:
+        self._calls += 1
+        if self._calls <= _CALLS_COMPARED:
+            self._compare_shared()
+            if name := next(_replaced(self._attributes), None):
+                self.concerns[f"replaces `{name}`, which the student's code would not see"] = None
+            if self._process != _process_state():
+                self.concerns["changes the folder or the recursion limit"] = None
+
+    def after_call(self, call: Call) -> None:
+        """What a call returns or is given may be part of the student's own objects."""
+        if self._calls <= _CALLS_COMPARED:
+            returned = containers_in([call.value])
+            given = containers_in([*call.args, *call.kwargs.values()])
+            kept = [*returned, *(given if returned or is_reference(call.value) else ())]
+            known = [value for value, _ in self._shared]
+            self._shared = [(each, self._channel.frozen(each)) for each in [*known, *kept][-50:]]
+        else:
+            self._shared = []
+
+    def _compare_shared(self) -> None:
+        if any(self._channel.frozen(value) != frozen for value, frozen in self._shared):
+            self.concerns["changes a value that the student's code may still hold"] = None
+
+    def _profile(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call":
+            name, module = function.__name__, function.__module__
+            if name in _LOOKING_AT_FILES and module == os.name and not _is_importing(frame):
+                self.uses_files = True
+            if self._is_test(frame):
+                is_ours = frame.f_globals.get("__name__") == "reference"
+                if module == "builtins" and name in _BUILTINS and not is_ours:
+                    self.concerns[f"uses `{name}`"] = None
+                self._note_module(module)
+        elif event == "call" and self._is_test(frame):
+            names = {*frame.f_code.co_names}
+            for name in sorted(names & _NAMES | (names & _OF_SYS if "sys" in names else set())):
+                self.concerns[f"uses `{name}`, which differs outside the notebook"] = None
+        elif event == "call" and frame.f_back and self._is_test(frame.f_back):
+            self._note_module(frame.f_globals.get("__name__"))
+
+    def _is_test(self, frame: FrameType) -> bool:
+        file = frame.f_code.co_filename
+        return file == TEST_FILE or file.startswith(self._folder)
+
+    def _note_module(self, name: str | None) -> None:
+        package = (name or "").partition(".")[0]
+        is_known = package.lstrip("_") in _SAME_ON_BOTH_SIDES or package.startswith(("_sha", "_md"))
+        if (name or "").startswith(_DIFFERENT) or (
+            package in sys.stdlib_module_names and not is_known
+        ):
+            self.concerns[f"uses `{name}`, whose state differs outside the notebook"] = None
+
+
+@cache
+def _listen() -> None:
+    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+        if _watching and event in _OPENING and isinstance(arguments[0], str | os.PathLike):
+            _watching[-1].uses_files |= Path(arguments[0]).absolute().is_relative_to(os.getcwd())
+
+    sys.addaudithook(hear)
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
+
+
+def _process_state() -> object:
+    return os.getcwd(), sys.getrecursionlimit()
+
+
+def _attributes() -> list[tuple[Any, dict[str, Any]]]:
+    """Every module and each class in one, with its attributes."""
+    modules = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
+    values = (value for module in modules for value in [*vars(module).values()])
+    classes = {id(value): value for value in values if issubclass(type(value), type)}
+    return [(owner, dict(vars(owner))) for owner in [*modules, *classes.values()]]
+
+
+def _replaced(before: list[tuple[Any, dict[str, Any]]]) -> Iterator[str]:
+    for owner, attributes in before:
+        now = vars(owner)
+        for name, old in attributes.items():
+            if now.get(name, now) is not old and name not in _ALWAYS_REPLACED and name[:1] != "_":
+                yield f"{owner.__name__}.{name}"
