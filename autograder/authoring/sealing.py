@@ -33,8 +33,8 @@ class Sample:
         return Task(self.work, self.only, traced=True, second_chances=False)
 
 
-def watched(pool: Pool, course: Course, solved: Work) -> list[Question]:
-    """Each question with what watching it shows. `expected` is from the side that it stays on."""
+def watched(pool: Pool, course: Course, solved: Work) -> tuple[list[Question], dict[str, Traces]]:
+    """Each question with what watching it shows, and the solution's traces inside the sandbox."""
     outside = traces_of(pool, course.questions, Task(solved, watched=True))
     questions = [_with_watched(question, outside[question.name]) for question in course.questions]
     # Watching allows every reference and file, so the solution must pass once more without it.
@@ -42,7 +42,7 @@ def watched(pool: Pool, course: Course, solved: Work) -> list[Question]:
     outside = traces_of(pool, questions, Task(solved))
     pool.use(_unsealed(replace(course, questions=tuple(questions))))
     inside = traces_of(pool, questions, Task(solved))
-    return [_on_its_side(q, outside[q.name], inside[q.name]) for q in questions]
+    return [_on_its_side(q, outside[q.name], inside[q.name]) for q in questions], inside
 
 
 def _with_watched(question: Question, traces: Traces) -> Question:
@@ -69,36 +69,39 @@ def _on_its_side(question: Question, outside: Traces, inside: Traces) -> Questio
 
 
 def agreeing(
-    pool: Pool, course: Course, solved: Work, samples: Sequence[Sample]
+    pool: Pool, course: Course, solution: dict[str, Traces], samples: Sequence[Sample]
 ) -> tuple[list[Question], list[Result]]:
-    """The questions, less the seal where a verdict differs, and each sample's result under them."""
+    """The questions, less the seal where a verdict differs, and each sample's result under them.
+
+    `solution` holds the solution's traces inside the sandbox.
+    """
     seconds = min(course.limits.case_seconds, _SAMPLE_SECONDS)
     quick = replace(course, limits=replace(course.limits, case_seconds=seconds))
     outside, inside = (_results(pool, each, samples) for each in (quick, _unsealed(quick)))
-    control = _results(pool, _unsealed(quick), [Sample("the solution", solved)])[0]
     reasons: dict[str, str] = {}
     for sample, sealed, unsealed in zip(samples, outside, inside, strict=True):
-        for name, title in _differences(sealed, unsealed, control):
+        for name, title in _differences(sealed, unsealed, solution):
             why = f'"{title}" gives {sample.name} another verdict outside the notebook than inside'
             reasons.setdefault(name, why)
-    questions = [_opened(q, reasons[q.name]) if q.name in reasons else q for q in course.questions]
-    moved = [new for old, new in zip(course.questions, questions, strict=True) if old != new]
-    pool.use(replace(course, questions=tuple(questions)))
-    expected = traces_of(pool, moved, Task(solved)) if moved else {}
-    questions = [replace(q, expected=expected.get(q.name, q.expected)) for q in questions]
-    is_moved = [bool(expected.keys() & sample.only) for sample in samples]
-    return questions, [b if it else a for a, b, it in zip(outside, inside, is_moved, strict=True)]
+    moved = {q.name for q in course.questions if q.sealed and q.name in reasons}
+    questions = [
+        replace(_opened(q, reasons[q.name]), expected=solution[q.name]) if q.name in moved else q
+        for q in course.questions
+    ]
+    triples = zip(samples, outside, inside, strict=True)
+    return questions, [inner if moved & {*each.only} else outer for each, outer, inner in triples]
 
 
-def _differences(sealed: Result, unsealed: Result, control: Result) -> Iterator[tuple[str, str]]:
+def _differences(
+    sealed: Result, unsealed: Result, solution: dict[str, Traces]
+) -> Iterator[tuple[str, str]]:
     """Only for cases that the solution passes inside. Some need files that stay in the judge."""
-    if not (sealed.staff_failure or unsealed.staff_failure or control.staff_failure):
-        for question in sealed.questions:
-            others = (each.question(question.name).cases for each in (unsealed, control))
-            for outer, inner, solution in zip(question.cases, *others, strict=True):
-                timed_out = Verdict.TIMED_OUT in (outer.verdict, inner.verdict)
-                if solution.passed and outer.passed != inner.passed and not timed_out:
-                    yield question.name, outer.title
+    for question in () if unsealed.staff_failure else sealed.questions:
+        inside = unsealed.question(question.name).cases
+        for outer, inner, own in zip(question.cases, inside, solution[question.name], strict=False):
+            timed_out = Verdict.TIMED_OUT in (outer.verdict, inner.verdict)
+            if outer.passed != inner.passed and not (own.failed_at or timed_out):
+                yield question.name, outer.title
 
 
 def _results(pool: Pool, course: Course, samples: Sequence[Sample]) -> list[Result]:

@@ -35,13 +35,14 @@ def survey(
         return course
     course = _with(pool, course, _classify(pool, course, solved))
     pool.warm(pool.jobs if variants else 0)
-    course = _with(pool, course, sealing.watched(pool, course, solved))
+    questions, inside = sealing.watched(pool, course, solved)
+    course = _with(pool, course, questions)
     samples = [
         *(Sample(f"the catalogue's `{v.name}`", v.work, (v.question,)) for v in variants),
         Sample("the blank notebook", Work(tuple(each.cell for each in course.handout))),
         *(Sample("a changed solution", work) for work in mutants),
     ]
-    questions, results = sealing.agreeing(pool, course, solved, samples)
+    questions, results = sealing.agreeing(pool, course, inside, samples)
     course = _with(pool, course, [_with_catalogue(q, variants, results) for q in questions])
     return _with(pool, course, with_blank_passes(pool, course))
 

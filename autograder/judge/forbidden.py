@@ -5,7 +5,7 @@ This reads the source text, so it can miss a use that is hidden on purpose.
 
 import ast
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from autograder.model.course import Course, Question
@@ -28,7 +28,10 @@ def forbidden_uses(plan: Plan, files: Mapping[str, bytes], question: Question) -
     aliases = {name: full for each in [*given, *every] for name, full in _imports(each)}
     rules = {_spelt_out(rule, aliases): rule for rule in question.forbidden}
     own_names = {name for each in every if not each.is_import for name in each.binds}
-    used = _depends_on(plan.course, question, every)
+    # Other questions' functions answer for themselves.
+    others = {n for each in plan.course.questions for n in each.functions} - {*question.functions}
+    own_names |= others
+    used = used_by([s for s in every if not s.binds & others], question.reads) - others
     found: dict[str, CodeError] = {}
     for step in runs(steps):
         statement = step.statement
@@ -38,13 +41,6 @@ def forbidden_uses(plan: Plan, files: Mapping[str, bytes], question: Question) -
                     found.setdefault(rule, where)
     cause = "The answer uses {}, which the assignment forbids."
     return [Doubt(question.name, cause.format(r), where, True) for r, where in found.items()]
-
-
-def _depends_on(course: Course, question: Question, every: Sequence[Statement]) -> set[str]:
-    """Without going into other questions' functions, which answer for themselves."""
-    others = {name for each in course.questions for name in each.functions} - {*question.functions}
-    own = [statement for statement in every if not statement.binds & others]
-    return used_by(own, set(question.reads) - others) - others
 
 
 def _handout_statements(course: Course) -> set[Statement]:

@@ -4,13 +4,14 @@ It stays sealed only if it uses nothing whose state differs between the judge an
 that is not carried over. Of Python's own library, only the modules listed here are known to be so.
 """
 
+import dis
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from autograder.notebook.cases import TEST_FILE
@@ -26,12 +27,13 @@ _SAME_ON_BOTH_SIDES = frozenset(
     inspect io itertools json keyword lzma math ntpath numbers operator os pathlib pickle posix
     posixpath pprint py_warnings random re reprlib shutil sqlite3 statistics string struct tempfile
     textwrap time token tokenize traceback types typing unicodedata unittest uuid warnings xml
-    zipfile zlib zoneinfo sys
+    zipfile zlib zoneinfo sys dis doctest graphlib logging platform secrets shlex threading
 """.split()
 )
-_DIFFERENT = ("matplotlib.pyplot", "unittest.mock", "IPython", "psutil", "logging")
+_DIFFERENT = ("matplotlib.pyplot", "unittest.mock", "IPython", "psutil")
 _BUILTINS = {"eval", "exec", "id", "input"}
 _NAMES = {"environ", "putenv", "set_option", "option_context", "set_default_dtype"}
+_NAMES |= {"addHandler", "assertLogs", "assertNoLogs", "active_count"}
 _NAMES |= {"shares_memory", "may_share_memory", "get_state", "getstate", "get_rng_state"}
 _OF_SYS = {"modules", "stdin", "stderr", "settrace", "setprofile", "getrefcount", "getsizeof"}
 _LOOKING_AT_FILES = {"stat", "lstat", "access", "listdir", "scandir"}
@@ -40,6 +42,7 @@ _OPENING = {"open", "sqlite3.connect"}
 _ALWAYS_REPLACED = {"stdout", "displayhook", "showwarning", "filters", "isinstance", "issubclass"}
 _CALLS_COMPARED = 10  # in each case, since a look at every module takes milliseconds
 
+_Attributes = dict[int, tuple[Any, dict[str, Any]]]  # modules and classes, by id
 _watching: list["Watcher"] = []
 
 
@@ -54,7 +57,8 @@ class Watcher:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._calls, self._attributes, self._process = 0, _attributes(), _process_state()
+        self._calls, self._process = 0, _process_state()
+        self._attributes: _Attributes = {}  # taken only once a case could replace one
         _watching.append(self)
         sys.setprofile(self._profile)
         try:
@@ -63,6 +67,8 @@ class Watcher:
             sys.setprofile(None)
             _watching.pop()
             self._compare_shared()
+            for owner, name, old in [*_replaced(self._attributes)]:
+                setattr(owner, name, old)  # the judge has other tests to run
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -79,8 +85,8 @@ class Watcher:
         self._calls += 1
         if self._calls <= _CALLS_COMPARED:
             self._compare_shared()
-            if name := next(_replaced(self._attributes), None):
-                self.concerns[f"replaces `{name}`, which the student's code would not see"] = None
+            for owner, name, _ in _replaced(self._attributes):
+                self.concerns[f"replaces `{owner.__name__}.{name}` for the student's code"] = None
             if self._process != _process_state():
                 self.concerns["changes the folder or the recursion limit"] = None
 
@@ -111,10 +117,18 @@ class Watcher:
                 self._note_module(module)
         elif event == "call" and self._is_test(frame):
             names = {*frame.f_code.co_names}
+            if _sets_attributes(frame.f_code):
+                _add_attributes(self._attributes)
             for name in sorted(names & _NAMES | (names & _OF_SYS if "sys" in names else set())):
                 self.concerns[f"uses `{name}`, which differs outside the notebook"] = None
         elif event == "call" and frame.f_back and self._is_test(frame.f_back):
-            self._note_module(frame.f_globals.get("__name__"))
+            # Compiled libraries have no frames, so the test seems to call what they do.
+            caller = frame.f_back.f_code
+            if frame.f_code.co_name in (*caller.co_names, *caller.co_varnames):
+                self._note_module(frame.f_globals.get("__name__"))
+        elif event == "return" and self._attributes and frame.f_code.co_name == "_find_and_load":
+            if frame.f_back and self._is_test(frame.f_back):
+                _add_attributes(self._attributes)
 
     def _is_test(self, frame: FrameType) -> bool:
         file = frame.f_code.co_filename
@@ -148,17 +162,25 @@ def _process_state() -> object:
     return os.getcwd(), sys.getrecursionlimit()
 
 
-def _attributes() -> list[tuple[Any, dict[str, Any]]]:
-    """Every module and each class in one, with its attributes."""
-    modules = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
+@cache
+def _sets_attributes(code: CodeType) -> bool:
+    operations = {each.opname for each in dis.get_instructions(code)}
+    setting = {"STORE_ATTR", "DELETE_ATTR", "setattr", "delattr", "vars", "__dict__"}
+    return code.co_name != "__init__" and not setting.isdisjoint({*operations, *code.co_names})
+
+
+def _add_attributes(known: _Attributes) -> None:
+    """Of every module that is not yet known, and of each class in one."""
+    modules = [m for m in [*sys.modules.values()] if type(m) is ModuleType and id(m) not in known]
     values = (value for module in modules for value in [*vars(module).values()])
-    classes = {id(value): value for value in values if issubclass(type(value), type)}
-    return [(owner, dict(vars(owner))) for owner in [*modules, *classes.values()]]
+    for owner in [*modules, *(value for value in values if issubclass(type(value), type))]:
+        if id(owner) not in known:
+            known[id(owner)] = owner, dict(vars(owner))
 
 
-def _replaced(before: list[tuple[Any, dict[str, Any]]]) -> Iterator[str]:
-    for owner, attributes in before:
+def _replaced(before: _Attributes) -> Iterator[tuple[Any, str, Any]]:
+    for owner, attributes in before.values():
         now = vars(owner)
         for name, old in attributes.items():
             if now.get(name, now) is not old and name not in _ALWAYS_REPLACED and name[:1] != "_":
-                yield f"{owner.__name__}.{name}"
+                yield owner, name, old

@@ -27,6 +27,7 @@ _PRINTING_MAGIC = re.compile(
 )
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DEFINES = re.compile(r"^\s*(?:async\s+)?(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
+_IMPORTED = re.compile(r"^\s*(?:import|from)\s+([\w.]+)", re.MULTILINE)
 _REBINDING_MAGIC = re.compile(r"run_line_magic\('(run|reset|xdel|store|pylab)")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _MAX_JOINED = 30  # pieces tried together, for a string or bracket with unindented lines
@@ -177,6 +178,8 @@ def _describe(node: ast.stmt, index: int, lines: list[str]) -> Statement:
         for code in _texts(inner):  # a magic's code is a string
             binds |= _defined_in(code)
             reads_now |= set(re.findall(r"\w+", code))
+            imports |= {"matplotlib.pyplot"} if code in ("matplotlib", "pylab") else set()
+            imports |= set(_IMPORTED.findall(code))
     if _REBINDING_MAGIC.search(source) or (imports and source.rstrip().endswith("*")):
         binds.add(ANYTHING)
     is_import = isinstance(node, ast.Import | ast.ImportFrom)

@@ -245,7 +245,7 @@ def test_a_missing_or_failing_solution_costs_no_student_a_right_answer(tmp_path)
     rows = grades(course, run_triage, right=right, wrong=wrong)
 
     assert rows["right"]["autograded"] == "2"
-    assert "no solution to try" in notes and "The solution fails this case of q2" in notes
+    assert "no solution to try" in notes and "q2 cannot run in the sandbox" in notes
     report = (course / "results" / "report.html").read_text(encoding="utf-8")
     assert "q2 lost a case that the solution fails too" in report and "q1 lost a" not in report
 

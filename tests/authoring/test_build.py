@@ -88,7 +88,11 @@ def test_two_builds_at_once_both_give_the_bytes_of_any_other(tiny_course, tmp_pa
         ("== 3,", "== 4,", "cell 10: The solution fails this case of mean"),
         ("variance([1, 5]) == 4", "True", "cell 20: A blank notebook earns 2 of 6"),
         ('"""A small list"""', "import reference", "cell 10: This public case imports reference"),
-        ("import random", "import inspect, random", "cell 11: This case imports reference"),
+        (
+            "import random",
+            "import gc, random; gc.collect()",
+            "cell 11: This case imports reference",
+        ),
         ("Two numbers sum up", "sum(values) / len(values)", "the solution to mean"),
     ],
 )
