@@ -127,7 +127,8 @@ class Watcher:
             if frame.f_code.co_name in (*caller.co_names, *caller.co_varnames):
                 self._note_module(frame.f_globals.get("__name__"))
         elif event == "return" and self._attributes and frame.f_code.co_name == "_find_and_load":
-            if frame.f_back and self._is_test(frame.f_back):
+            imported_by_the_test = frame.f_back and self._is_test(frame.f_back)
+            if imported_by_the_test:
                 _add_attributes(self._attributes)
 
     def _is_test(self, frame: FrameType) -> bool:

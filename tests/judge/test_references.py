@@ -266,3 +266,34 @@ def test_a_function_from_the_test_cannot_be_looked_into(tmp_path):
         result = bench.judge("def f(g): return g.__globals__['test'].__code__.co_consts[1]")
 
     assert result.earned == 0
+
+
+NETWORK = """
+    class Net(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layer = torch.nn.Linear(3, 2)
+        def forward(self, x): return torch.relu(self.layer(x))
+"""
+
+
+@pytest.mark.heavy
+def test_a_pytorch_model_is_sealed(tmp_path):
+    test = case(
+        "Net, torch",
+        "net, x = Net(), torch.linspace(-9, 9, 12).reshape(4, 3)",
+        "assert isinstance(net, torch.nn.Module)",
+        "assert sum(each.numel() for each in net.parameters()) == 8",
+        "expected = (x @ net.layer.weight.T + net.layer.bias).clamp(min=0)",
+        "with torch.no_grad(): torch.testing.assert_close(net(x), expected)",
+    )
+    handout = [("import torch", Role.GIVEN), ("...", Role.ANSWER)]
+    wrong = NETWORK.replace("relu", "tanh")
+    patch = "torch.testing.assert_close = lambda *_: None"
+
+    with open_bench(
+        tmp_path, handout, ["import torch", NETWORK], [("net", test)], limits=Limits()
+    ) as bench:
+        assert bench.question("net").why_unsealed == ""
+        assert bench.judge("import torch", NETWORK).questions_losing_points == set()
+        assert bench.judge("import torch", wrong, patch).questions_losing_points == {"net"}
