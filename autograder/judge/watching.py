@@ -38,6 +38,7 @@ _NAMES |= {"shares_memory", "may_share_memory", "get_state", "getstate", "get_rn
 _OF_SYS = {"modules", "stdin", "stderr", "settrace", "setprofile", "getrefcount", "getsizeof"}
 _LOOKING_AT_FILES = {"stat", "lstat", "access", "listdir", "scandir"}
 _OPENING = {"open", "sqlite3.connect"}
+_NOT_FOR_THE_CASE = ("autograder.", "linecache", "inspect")  # the last two look for source code
 # Our own code and the libraries that tests may use replace these while a test runs.
 _ALWAYS_REPLACED = {"stdout", "displayhook", "showwarning", "filters", "isinstance", "issubclass"}
 _CALLS_COMPARED = 10  # in each case, since a look at every module takes milliseconds
@@ -109,7 +110,7 @@ class Watcher:
         if event == "c_call":
             name, module = function.__name__, function.__module__
             if name in _LOOKING_AT_FILES and module == os.name and not _is_importing(frame):
-                self.uses_files = True
+                self.note_file_use(frame)
             if self._is_test(frame):
                 is_ours = frame.f_globals.get("__name__") == "reference"
                 if module == "builtins" and name in _BUILTINS and not is_ours:
@@ -131,6 +132,14 @@ class Watcher:
             if imported_by_the_test:
                 _add_attributes(self._attributes)
 
+    def note_file_use(self, frame: FrameType | None) -> None:
+        """While a call is slow, we look at the sandbox's files. That is not the case's doing."""
+        while frame and not self._is_test(frame):
+            if str(frame.f_globals.get("__name__")).startswith(_NOT_FOR_THE_CASE):
+                return
+            frame = frame.f_back
+        self.uses_files = True
+
     def _is_test(self, frame: FrameType) -> bool:
         file = frame.f_code.co_filename
         return file == TEST_FILE or file.startswith(self._folder)
@@ -147,8 +156,9 @@ class Watcher:
 @cache
 def _listen() -> None:
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watching and event in _OPENING and isinstance(arguments[0], str | os.PathLike):
-            _watching[-1].uses_files |= Path(arguments[0]).absolute().is_relative_to(os.getcwd())
+        is_opening = _watching and event in _OPENING and isinstance(arguments[0], str | os.PathLike)
+        if is_opening and Path(arguments[0]).absolute().is_relative_to(os.getcwd()):
+            _watching[-1].note_file_use(sys._getframe(1))
 
     sys.addaudithook(hear)
 

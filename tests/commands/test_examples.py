@@ -46,7 +46,7 @@ def test_a_file_that_is_there_is_not_overwritten(tmp_path):
 
 
 def test_an_unknown_example_is_answered_with_the_known_ones(tmp_path):
-    with pytest.raises(InputError, match="spam, triage"):
+    with pytest.raises(InputError, match="spam, tables, triage"):
         copy_example("../solutions", tmp_path)
 
 

@@ -110,6 +110,11 @@ SEALED = {
         "log = [1]\ndef peek(): return log.pop()",
         doctest_case(">>> peek(), log\n(1, [1])"),
     ),
+    "slow": (
+        "def slow(): __import__('time').sleep(0.2); return 1",
+        "def slow(): pass",
+        case("slow", "assert slow() == 1"),
+    ),
     "written": (
         "pd.Series([2]).to_csv('means.csv')",
         "pd.Series([3]).to_csv('means.csv')",
@@ -191,6 +196,12 @@ def bench(tmp_path_factory):
 
 def test_tables_classes_models_plots_and_files_are_sealed(bench):
     assert {name: bench.question(name).why_unsealed for name in SEALED} == dict.fromkeys(SEALED, "")
+
+
+def test_only_the_cases_that_read_files_are_given_them(bench):
+    given = [name for name in SEALED if bench.question(name).uses_files]
+
+    assert given == ["written", "written by a call"]
 
 
 @pytest.mark.parametrize("name", UNSEALED)

@@ -18,7 +18,7 @@ CELLS = [
         for name, body, argument in [
             ("reply", "text.replace('input', 'expected')", ""),
             ("relay", "reply(text)", ""),
-            ("live", "text.replace('input', 'expected')", "; live.__code__.co_argcount"),
+            ("live", "text.replace('input', 'expected')", "; eval('1')"),
         ]
         for cell in question(
             name,
