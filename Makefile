@@ -44,7 +44,6 @@ limits: $(READY)
 
 # Takes the newest releases that pyproject.toml allows. Run the tests afterwards.
 pins: $(READY)
-	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --upgrade \
 		--no-header --no-annotate --output-file constraints.txt pyproject.toml
 
