@@ -35,6 +35,11 @@ SHOWN = 10  # lines of each list
     help="Grade under Docker or Podman.  [default: where this machine cannot confine notebooks]",
 )
 @click.option("--scheduler", metavar="URL", help="Grade on the workers of this Dask scheduler.")
+@click.option(
+    "--no-hints",
+    is_flag=True,
+    help="Do not search wrong answers for the line to change. Known mistakes are still named.",
+)
 def command(
     submissions: Path,
     course: Path,
@@ -43,6 +48,7 @@ def command(
     roster: Path | None,
     container: bool,
     scheduler: str | None,
+    no_hints: bool,
 ) -> None:
     """Grade a notebook, a folder or an LMS's bulk download.
 
@@ -62,6 +68,7 @@ def command(
             roster=roster,
             container=container,
             scheduler=scheduler,
+            hints=not no_hints,
             tell=lambda news: click.echo(news, err=True),
             progress=progress,
         )

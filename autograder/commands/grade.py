@@ -52,6 +52,7 @@ def grade(
     own_code: bool = False,
     container: bool = False,
     scheduler: str | None = None,
+    hints: bool = True,
     tell: Callable[[str], None] = silently,
     progress: batch.Progress = batch.quietly,
 ) -> Summary:
