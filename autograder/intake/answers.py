@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from itertools import groupby
@@ -24,6 +24,7 @@ EDGE = 32  # an edited line of a prompt is still known by this many characters a
 FEWEST_STRAY_WORDS = 5  # away from any prompt, fewer words are only a name or a label
 
 _SEPARATOR = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<!-- (BEGIN|END) QUESTION -->")
+_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>")
 _COMMENT = re.compile(r"^\s*#+ ?")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")  # Chinese and Japanese have no spaces
 
@@ -43,21 +44,35 @@ DOUBTS = {  # what the marker is told in place of an answer
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """What one cell adds to an answer. With no source, it adds only its outputs."""
+
+    cell: int
+    kind: CellKind  # comments that stand alone in a code cell are Markdown
+    source: str
+    lines: frozenset[int] | None = None  # of the cell, if it is not shown whole
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     place: Place
     text: str = ""  # Markdown
     elsewhere: str = ""  # prose that the student added under no prompt
+    # Where those two are in the notebook. They are not stored.
+    parts: tuple[Part, ...] = field(default=(), compare=False)
+    other_parts: tuple[Part, ...] = field(default=(), compare=False)
 
 
 class _Line(NamedTuple):
     text: str
     cell: int
+    number: int  # within the cell
     is_code: bool
     landmark: int | None  # the handout cell that it comes from
 
 
 @dataclass(frozen=True, slots=True)
-class _Part:
+class _Asked:
     """A written question as handed out."""
 
     question: WrittenQuestion
@@ -71,18 +86,20 @@ def find_answers(cells: Sequence[Cell], course: Course) -> dict[str, Answer]:
     handout = _index(course.handout, course.written)
     under: dict[str, list[_Line]] = {}
     outside: list[_Line] = []
-    for part, lines in _stretches(handout.locate(cells), handout):
+    for asked, lines in _stretches(handout.locate(cells), handout):
         end = 0
-        if part:
-            end = _next_part(lines, part.question)
-            under.setdefault(part.question.name, []).extend(lines[:end])
+        if asked:
+            end = _next_part(lines, asked.question)
+            under.setdefault(asked.question.name, []).extend(lines[:end])
         outside += lines[end:]
-    elsewhere = _markdown(handout.stray_prose(outside))
-    if len(_WORD.findall(elsewhere)) < FEWEST_STRAY_WORDS:
-        elsewhere = ""
+    stray = _parts(handout.stray_prose(outside))
+    elsewhere = _markdown(stray)
+    if len(_WORD.findall(elsewhere)) < FEWEST_STRAY_WORDS and not _PICTURE.search(elsewhere):
+        elsewhere, stray = "", ()
+    lost = Answer(Place.LOST, elsewhere=elsewhere, other_parts=stray)
     return {
-        part.question.name: _answer(part, under.get(part.question.name), elsewhere)
-        for part in handout.parts
+        name: _answer(asked, under[name], cells, lost) if name in under else lost
+        for name, asked in handout.asked.items()
     }
 
 
@@ -100,14 +117,14 @@ def _edges(key: str) -> tuple[str, ...]:
 
 class _Handout:
     def __init__(self, cells: Sequence[HandoutCell], written: Sequence[WrittenQuestion]) -> None:
-        self.parts = [_part(cells, question) for question in written]
-        self.part_at = {
-            position: part
-            for part in self.parts
-            for position in range(part.question.first_cell, part.question.end_cell)
+        self.asked = {question.name: _asked(cells, question) for question in written}
+        self.asked_at = {
+            position: self.asked[question.name]
+            for question in written
+            for position in range(question.first_cell, question.end_cell)
         }
         self.lines = frozenset(_keys(cells))
-        self.exercises = {at for at, given in enumerate(cells) if given.question} - {*self.part_at}
+        self.exercises = {at for at, given in enumerate(cells) if given.question} - {*self.asked_at}
         self.landmarks: dict[str, int] = {}
         self.edges: dict[str, int] = {}
         self.whole: dict[str, int] = {}
@@ -125,17 +142,17 @@ class _Handout:
                 is_title = key == own[0] and given.cell.kind is CellKind.MARKDOWN
                 if counts[key] > 1 or (len(key) < SHORTEST_LANDMARK and not is_title):
                     continue
-                if position in self.part_at and given.role is Role.ANSWER:
+                if position in self.asked_at and given.role is Role.ANSWER:
                     continue  # a placeholder says nothing of where the prompt went
                 self.landmarks[key] = self.whole[given.cell.source] = position
-                if position in self.part_at:
+                if position in self.asked_at:
                     self.edges |= {e: position for e in _edges(key) if edge_counts[e] == 1}
 
     def _find_repeated_prompts(self, cells: Sequence[HandoutCell]) -> None:
         """Several questions may ask only "Explain your result." Their order tells them apart."""
         marked = set(self.landmarks.values())
-        for part in self.parts:
-            first, end = part.question.first_cell, part.question.end_cell
+        for asked in self.asked.values():
+            first, end = asked.question.first_cell, asked.question.end_cell
             if marked.isdisjoint(range(first, end)):
                 keys = (k for k in _keys(cells[first:end]) if k and not _SEPARATOR.fullmatch(k))
                 if key := next(keys, ""):
@@ -145,18 +162,19 @@ class _Handout:
         latest = -1
         for number, cell in enumerate(cells):
             is_code = cell.kind is CellKind.CODE
-            if cell.source in self.whole:
-                latest = self.whole[cell.source]
-                yield _Line("", number, is_code, latest)
+            whole = self.whole.get(cell.source)
+            if whole is not None and _can_be(_key(cell.source), whole, latest):
+                latest = whole
+                yield _Line("", number, 0, is_code, latest)
                 continue
-            for text in cell.source.split("\n"):
+            for at, text in enumerate(cell.source.split("\n")):
                 landmark = self._landmark(_key(text), latest)
                 latest = latest if landmark is None else landmark
-                yield _Line(text, number, is_code, landmark)
+                yield _Line(text, number, at, is_code, landmark)
 
     def _landmark(self, key: str, latest: int) -> int | None:
         if key in self.landmarks:
-            return self.landmarks[key]
+            return self.landmarks[key] if _can_be(key, self.landmarks[key], latest) else None
         if positions := self.repeated_prompts.get(key):
             return positions[min(bisect_right(positions, latest), len(positions) - 1)]
         if len(key) < EDGE or key.startswith(">"):  # quoting a prompt does not move the answer
@@ -178,27 +196,32 @@ class _Handout:
 _index = lru_cache(maxsize=4)(_Handout)
 
 
-def _part(cells: Sequence[HandoutCell], question: WrittenQuestion) -> _Part:
+def _can_be(text: str, position: int, latest: int) -> bool:
+    """Jupyter names every pasted picture alike, so one is the handout's only in its very place."""
+    return position == latest + 1 or not _PICTURE.fullmatch(text)
+
+
+def _asked(cells: Sequence[HandoutCell], question: WrittenQuestion) -> _Asked:
     own = cells[question.first_cell : question.end_cell]
     placeholders = _keys(given for given in own if given.role is Role.ANSWER)
     prompt = _keys(given for given in own if given.role is not Role.ANSWER)
-    return _Part(question, tuple(filter(None, prompt)), frozenset(placeholders) - {""})
+    return _Asked(question, tuple(filter(None, prompt)), frozenset(placeholders) - {""})
 
 
 def _stretches(
     lines: Iterable[_Line], handout: _Handout
-) -> Iterator[tuple[_Part | None, list[_Line]]]:
+) -> Iterator[tuple[_Asked | None, list[_Line]]]:
     """Cut the notebook at each prompt, and again at each copy of one."""
-    current: _Part | None = None
+    current: _Asked | None = None
     stretch: list[_Line] = []
     moved_on = False
     for line in lines:
         if line.landmark is not None:
-            part = handout.part_at.get(line.landmark)
-            if part and (part is not current or moved_on):
+            asked = handout.asked_at.get(line.landmark)
+            if asked and (asked is not current or moved_on):
                 yield current, stretch
-                current, stretch = part, []
-            moved_on = part is None
+                current, stretch = asked, []
+            moved_on = asked is None
         stretch.append(line)
     yield current, stretch
 
@@ -213,56 +236,85 @@ def _next_part(lines: Sequence[_Line], question: WrittenQuestion) -> int:
     return min(later, default=(0, len(lines)))[1]
 
 
-def _answer(part: _Part, lines: Sequence[_Line] | None, elsewhere: str) -> Answer:
-    if lines is None:
-        return Answer(Place.LOST, elsewhere=elsewhere)
-    if text := _markdown(_added(part, lines)):
-        return Answer(Place.FOUND, text, elsewhere)
-    if elsewhere or not part.placeholders <= {_key(line.text) for line in lines}:
-        return Answer(Place.EMPTY, elsewhere=elsewhere)
+def _answer(asked: _Asked, lines: Sequence[_Line], cells: Sequence[Cell], base: Answer) -> Answer:
+    """`base` holds what was written elsewhere."""
+    added = _parts(_added(asked, lines))
+    if added:
+        parts = tuple(_as_seen(asked, lines, added, cells))
+        return replace(base, place=Place.FOUND, text=_markdown(added), parts=parts)
+    if base.elsewhere or not asked.placeholders <= {_key(line.text) for line in lines}:
+        return replace(base, place=Place.EMPTY)
     return Answer(Place.UNTOUCHED)
 
 
-def _added(part: _Part, lines: Iterable[_Line]) -> Iterator[_Line]:
+def _as_seen(
+    asked: _Asked, lines: Sequence[_Line], added: Sequence[Part], cells: Sequence[Cell]
+) -> Iterator[Part]:
+    """The additions in their setting: the stub or table that was filled in, and every output."""
+    by_cell = {part.cell: part for part in added}
+    for number, group in groupby(lines, key=lambda line: line.cell):
+        own, cell, part = list(group), cells[number], by_cell.get(number)
+        if part is None:
+            yield Part(number, cell.kind, "")
+            continue
+        is_alone = len(own) > cell.source.count("\n") and all(x.landmark is None for x in own)
+        has_setting = cell.kind is CellKind.CODE or len(asked.placeholders) > 1
+        is_whole = is_alone and has_setting and part.kind is cell.kind
+        yield Part(number, cell.kind, cell.source) if is_whole else part
+
+
+def _added(asked: _Asked, lines: Iterable[_Line]) -> Iterator[_Line]:
     for _, group in groupby(lines, key=lambda line: line.cell):
         cell = [(line, _key(line.text)) for line in group]
         # A `$$` or a fence is the prompt's only in a cell that has some of the prompt's words.
-        is_prompt = any(key in part.prompt and _WORD.search(key) for _, key in cell)
-        given = Counter(part.prompt if is_prompt else ())
+        words = (_PICTURE.sub("", key) for _, key in cell if key in asked.prompt)
+        given = Counter(asked.prompt if any(map(_WORD.search, words)) else ())
         for line, key in cell:
             if given[key]:
                 given[key] -= 1
-            elif key not in part.placeholders and not _SEPARATOR.fullmatch(key):
-                yield _without_prompt(part, line)
+            elif key not in asked.placeholders and not _SEPARATOR.fullmatch(key):
+                yield _without_prompt(asked, line)
 
 
-def _without_prompt(part: _Part, line: _Line) -> _Line:
+def _without_prompt(asked: _Asked, line: _Line) -> _Line:
     """Keep only what was typed on the end of a line of the prompt or placeholder."""
     key = _key(line.text)
-    starts = (own for own in (*part.prompt, *part.placeholders) if key.startswith(own))
+    starts = (own for own in (*asked.prompt, *asked.placeholders) if key.startswith(own))
     given = max(starts, key=len, default="")
-    if len(given) < SHORTEST_LANDMARK or (line.is_code and not _COMMENT.match(line.text)):
+    is_statement = line.is_code and not _COMMENT.match(line.text)
+    if len(given) < SHORTEST_LANDMARK or is_statement or _PICTURE.fullmatch(given):
         return line
     rest = line.text.partition(given)[2].lstrip("*_").lstrip()
     return line._replace(text=f"# {rest}" if line.is_code else rest)
 
 
-def _markdown(lines: Iterable[_Line]) -> str:
-    blocks = (_block(list(own)) for _, own in groupby(lines, key=lambda line: line.cell))
-    return "\n\n".join(dict.fromkeys(block for block in blocks if block))  # drops duplicate cells
+def _parts(lines: Iterable[_Line]) -> tuple[Part, ...]:
+    parts = (_part(list(own)) for _, own in groupby(lines, key=lambda line: line.cell))
+    return tuple(part for part in parts if part.source)
 
 
-def _block(lines: Sequence[_Line]) -> str:
-    """One cell's additions. Comments are prose; code is fenced."""
-    texts = [line.text.rstrip() for line in lines]
+def _part(lines: Sequence[_Line]) -> Part:
+    """One cell's additions. Comments that stand alone are prose."""
+    part = Part(lines[0].cell, CellKind.MARKDOWN, "", frozenset(line.number for line in lines))
+    texts = [line.text for line in lines]
     if not any(map(_key, texts)):
-        return ""
+        return part
     if not lines[0].is_code:
-        return "\n".join(texts).strip()
-    if all(_COMMENT.match(text) for text in texts if text):
-        return "\n".join(_COMMENT.sub("", text) for text in texts).strip()
-    code = "\n".join(texts).strip("\n")
+        return replace(part, source="\n".join(texts).strip())
+    if all(_COMMENT.match(text) for text in texts if text.strip()):
+        return replace(part, source="\n".join(_COMMENT.sub("", text) for text in texts).strip())
+    code = "\n".join(map(str.rstrip, texts)).strip("\n")
     if code.startswith(('"""', "'''")) and code.endswith(code[:3]):
-        return code[3:-3].strip()
+        return replace(part, source=code[3:-3].strip())
+    return replace(part, kind=CellKind.CODE, source=code)
+
+
+def _markdown(parts: Iterable[Part]) -> str:
+    """A duplicated cell counts once."""
+    blocks = (_fenced(p.source) if p.kind is CellKind.CODE else p.source for p in parts)
+    return "\n\n".join(dict.fromkeys(blocks))
+
+
+def _fenced(code: str) -> str:
     fence = "``" + max(re.findall("`+", code), key=len, default="`")
     return f"{fence}\n{code}\n{fence}"

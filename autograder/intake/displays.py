@@ -1,0 +1,186 @@
+"""What a saved notebook shows besides its text: outputs, and the pictures in its Markdown.
+
+The file is a student's, so any part of it may be missing or of the wrong type.
+"""
+
+import json
+import posixpath
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from mimetypes import guess_type
+from typing import Any
+from urllib.parse import unquote
+
+from autograder.intake.answers import Part
+from autograder.intake.notebook import read_cells
+from autograder.intake.text import decode
+from autograder.model.submission import CellKind, Upload
+
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+
+_LEFT_OUT = "pasted-picture"  # what `read_cells` puts in place of a long `data:` address
+_EMBEDDED = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
+_ADDRESS = re.compile(r"""(?:\]\( *<?|\]: *<?|src *= *["']?)([^"'<>\n]{1,300}?\.\w{3,4})\b""")
+_LINE_END = re.compile(r"\r\n?|\n")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_TAG = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<(?!img\b)[^<>]*>", re.DOTALL | re.IGNORECASE)
+
+
+class Form(StrEnum):
+    PICTURE = "picture"  # a `data:` address
+    HTML = "html"
+    MARKDOWN = "markdown"
+    TEXT = "text"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    form: Form
+    content: str
+    width: int | None = None  # of a picture, where the notebook asks for one
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """A cell, or the lines of it that a student added, with all that Jupyter showed there."""
+
+    kind: CellKind
+    source: str
+    pictures: tuple[tuple[str, str], ...] = ()  # an address in `source`, and its `data:` address
+    outputs: tuple[Output, ...] = ()
+
+
+class SavedNotebook:
+    """Raises `Unreadable`. `read_file` gives a file that lay beside the notebook, if any did."""
+
+    def __init__(
+        self, upload: Upload, read_file: Callable[[str], bytes | None] = lambda _: None
+    ) -> None:
+        self.cells = read_cells(upload.data, upload.path)
+        self._read_file = read_file
+        self._stored = _stored_cells(upload.data)
+        if len(self._stored) != len(self.cells):
+            self._stored = [{}] * len(self.cells)
+
+    def whole(self) -> list[Shown]:
+        return [
+            self._shown(Part(index, cell.kind, cell.source))
+            for index, cell in enumerate(self.cells)
+        ]
+
+    def shown(self, parts: Iterable[Part]) -> list[Shown]:
+        """A duplicated cell is shown once."""
+        found = dict.fromkeys(map(self._shown, parts))
+        return [each for each in found if each.source or each.outputs]
+
+    def _shown(self, part: Part) -> Shown:
+        stored = self._stored[part.cell]
+        outputs = tuple(_outputs(stored))
+        if part.kind is not CellKind.MARKDOWN:
+            return Shown(part.kind, part.source, outputs=outputs)
+        source, embedded = _numbered(part, stored)
+        pictures = embedded | dict(self._files(source)) | dict(_attachments(source, stored))
+        return Shown(part.kind, source, tuple(pictures.items()), outputs)
+
+    def _files(self, source: str) -> Iterator[tuple[str, str]]:
+        for address in map(unquote, _ADDRESS.findall(source)):
+            kind = guess_type(address)[0]
+            if kind in PICTURE_TYPES and (data := self._read_file(posixpath.normpath(address))):
+                yield address, _data_address(kind, data)
+
+
+def _numbered(part: Part, stored: Any) -> tuple[str, dict[str, str]]:
+    """Give each picture that is embedded in the text, as Colab saves them, its own address."""
+    if _LEFT_OUT not in part.source:
+        return part.source, {}
+    lines = _LINE_END.split(_text(stored, "source"))
+    own = (line for at, line in enumerate(lines) if part.lines is None or at in part.lines)
+    found = _EMBEDDED.findall("\n".join(own))
+    first, *rest = part.source.split(_LEFT_OUT, len(found))
+    pictures = {f"{_LEFT_OUT}-{number}": each for number, each in enumerate(found, 1)}
+    return first + "".join(map("".join, zip(pictures, rest, strict=False))), pictures
+
+
+def _attachments(source: str, stored: Any) -> Iterator[tuple[str, str]]:
+    """Jupyter keeps an attachment after its link is deleted, and no longer shows it."""
+    for name, bundle in _part(stored, "attachments", dict).items():
+        address = unquote(f"attachment:{name}")
+        if address in unquote(source) and (picture := _picture(bundle, {})):
+            yield address, picture.content
+
+
+def _outputs(stored: Any) -> Iterator[Output]:
+    """Jupyter joins what is printed in a row, however the kernel happened to send it."""
+    printed: list[str] = []
+    for output in _part(stored, "outputs", list):
+        if text := _text(output, "text"):
+            printed.append(text)
+            continue
+        if printed:
+            yield Output(Form.TEXT, _as_on_screen("".join(printed)))
+            printed = []
+        if found := _display(output):
+            yield found
+    if printed:
+        yield Output(Form.TEXT, _as_on_screen("".join(printed)))
+
+
+def _display(output: Any) -> Output | None:
+    data = _part(output, "data", dict)
+    html = _text(data, "text/html")
+    if _TAG.sub("", html).strip():  # what is only a script would show nothing here
+        return Output(Form.HTML, html)
+    if markdown := _text(data, "text/markdown") or _text(data, "text/latex"):
+        return Output(Form.MARKDOWN, markdown)
+    if picture := _picture(data, _part(output, "metadata", dict)):
+        return picture
+    if traceback := _text(output, "traceback", "\n"):
+        return Output(Form.ERROR, _as_on_screen(traceback))
+    if html or any("json" in kind or "javascript" in kind for kind in data):
+        words = _text(data, "text/plain")
+        return Output(Form.TEXT, f"[An interactive output, which cannot be shown here]\n{words}")
+    text = _text(data, "text/plain")
+    return Output(Form.TEXT, _as_on_screen(text)) if text else None
+
+
+def _picture(bundle: Any, metadata: Any) -> Output | None:
+    for kind in PICTURE_TYPES:
+        if text := _text(bundle, kind):
+            width = _part(_part(metadata, kind, dict), "width", int) or None
+            if "<svg" in text:  # as an image, it can run and load nothing
+                return Output(Form.PICTURE, _data_address(kind, text.encode()), width)
+            return Output(Form.PICTURE, f"data:{kind};base64,{''.join(text.split())}", width)
+    return None
+
+
+def _data_address(kind: str | None, data: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(data).decode()}"
+
+
+def _as_on_screen(text: str) -> str:
+    """A progress bar rewrites its line many times, and only the last stays."""
+    lines = _COLOUR.sub("", text).split("\n")
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+
+
+def _stored_cells(data: bytes) -> list[Any]:
+    try:
+        notebook = json.loads(decode(data).text, strict=False)
+    except (ValueError, RecursionError):
+        return []  # a script
+    return [cell for cell in _part(notebook, "cells", list) if cell is not None]
+
+
+def _part(value: Any, key: str, kind: type) -> Any:
+    part = value.get(key) if isinstance(value, dict) else None
+    return part if isinstance(part, kind) else kind()
+
+
+def _text(value: Any, key: str, joint: str = "") -> str:
+    lines = (line for line in _part(value, key, list) if isinstance(line, str))
+    text: str = _part(value, key, str) or joint.join(lines)
+    return text.encode(errors="replace").decode()  # JSON allows half an emoji
