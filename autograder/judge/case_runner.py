@@ -123,7 +123,8 @@ class CaseRunner:
         return tuple(obstacle for obstacle in met if obstacle and obstacle not in own)
 
     def _trace(self, failure: Failure | None) -> Trace:
-        trace = Trace(self._outputs(failure), failure.place if failure else "")
+        seconds = round(self.process.budget.spent, 1) if self._traced else 0
+        trace = Trace(self._outputs(failure), failure.place if failure else "", seconds=seconds)
         if not (sealed := self._sealed):
             return trace
         links = ["link or oversized file"] if sealed.files and sealed.files.passed_over else []

@@ -21,6 +21,9 @@ from autograder.sandbox.obstacles import REFUSED
 from autograder.sandbox.scratch import Snapshot
 
 _INEXACT_SECONDS = 1  # a fork that has lost its threads may wait for them for ever
+# Once a case has run out its time, the others get this many times what the reference took.
+_SHORT_LIMIT_FACTOR = 10
+_SHORTEST_LIMIT = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +94,7 @@ class QuestionRun:
         failures = 0
         while (index := next((i for i in due if i not in self._outcomes), None)) is not None:
             runner = self._runner or self._start_process()
-            self._outcomes[index] = outcome = runner.run(index, self._seconds())
+            self._outcomes[index] = outcome = runner.run(index, self._seconds(index))
             failures += not outcome.passed
             if not (outcome.passed or self._stands(outcome, failures == 1)):
                 self._has_crashed, self._is_alone = self._is_alone, True
@@ -114,8 +117,12 @@ class QuestionRun:
             and self._is_exact(thorough=is_first)
         )
 
-    def _seconds(self) -> float:
+    def _seconds(self, index: int) -> float:
         seconds = self._session.course.limits.case_seconds
+        timed_out = any(each.verdict is Verdict.TIMED_OUT for each in self._outcomes.values())
+        if timed_out and (expected := self.question.expected):
+            short = max(_SHORTEST_LIMIT, _SHORT_LIMIT_FACTOR * expected[index].seconds)
+            seconds = min(seconds, short)
         return seconds if self._is_alone or self._is_exact() else min(seconds, _INEXACT_SECONDS)
 
     def _is_exact(self, *, thorough: bool = False) -> bool:

@@ -6,11 +6,17 @@ from fractions import Fraction
 from pathlib import Path
 
 from autograder.model.storage import load, total
-from autograder.model.submission import Cell
+from autograder.model.submission import Cell, CellKind
 from autograder.model.trace import Trace
 
 MANIFEST = "course.json"  # in dist/grader, beside public/ and staff/
 PUBLIC_MANIFEST = ".triage.json"  # in the student's folder: public cases only
+HEADING_ID = "/notebook"  # no cell of nbgrader's can have this grade_id
+
+
+def heading(notebook: str) -> Cell:
+    """An assignment's several notebooks are kept as one, with this cell before each."""
+    return Cell(CellKind.MARKDOWN, f"# {notebook}", grade_id=HEADING_ID)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +36,11 @@ class Case:
     title: str
     hidden: bool
     worth: Fraction
-    source: str  # a doctest, or as much of an otter test file as this case needs
-    function: str = ""  # the case's name in `source`; empty for a doctest
+    source: str  # a doctest, part of a test cell, or what this case needs of an otter test file
+    function: str = ""  # the case's name in the test file
     hint: str = ""  # otter's failure_message
     praise: str = ""  # otter's success_message
+    is_cell: bool = False  # nbgrader's kind. A question's cases then share one namespace
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +83,11 @@ class Question:
         return total(case.worth for case in self.cases)
 
     @property
+    def is_cell(self) -> bool:
+        """Whether it is one of nbgrader's test cells."""
+        return any(case.is_cell for case in self.cases)
+
+    @property
     def asks_objects(self) -> bool:
         """Whether its sealed cases use more of an object in the notebook than calls to it."""
         return self.sealed and bool(self.references)
@@ -115,6 +127,7 @@ class Role(StrEnum):
     GIVEN = "given"
     ANSWER = "answer"  # a stub or a placeholder
     DEMONSTRATION = "demonstration"  # skipped unless other code needs it
+    TEST = "test"  # what students see of a test cell. Its question is judged just before it
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,13 +135,14 @@ class HandoutCell:
     cell: Cell
     role: Role = Role.GIVEN
     question: str = ""  # the question that it is part of
+    locked: bool = False  # it runs as handed out, whatever a student has done to it
 
 
 @dataclass(frozen=True, slots=True)
 class Course:
     name: str  # identifies the assignment in a gradebook
     title: str
-    notebook: str  # the handout's file name
+    notebook: str  # the handout's file name; the first, if there are several
     handout: tuple[HandoutCell, ...]
     files: tuple[str, ...]  # what a sandbox gets, relative to Build.public
     questions: tuple[Question, ...]
@@ -139,6 +153,8 @@ class Course:
     seed_variable: str = ""
     carry_forward: CarryForward = CarryForward.ALL
     requirements: tuple[str, ...] = ()  # packages beyond Triage's own, as pip lines
+    versions: tuple[str, ...] = ()  # those, and all that they need, each at its locked version
+    notebooks: tuple[str, ...] = ()  # if several. `handout` then has a heading before each
     data: str = ""  # one line on which data the build used
     fingerprint: str = ""  # changes when, and only when, a Result could
 

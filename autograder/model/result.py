@@ -3,22 +3,33 @@
 Students may see every field except those whose names start with `staff_`.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 
+from autograder.model.finding import Findings
 from autograder.model.storage import total
 from autograder.model.trace import Trace
 
 
 class Verdict(StrEnum):
     PASSED = "passed"
+    PARTLY_RIGHT = "partly right"  # a test cell that ends in a number below its points
     WRONG = "wrong"
     RAISED = "raised an error"
     TIMED_OUT = "timed out"
     OVER_LIMIT = "over a limit"  # memory, disk, processes or the size of a value
     CRASHED = "crashed"
     UNDEFINED = "not defined"
+
+
+def points_for(cases: Iterable[tuple[Verdict, Fraction]], all_or_nothing: bool) -> Fraction:
+    """A question's points, from each case's verdict and what it earned."""
+    pairs = [*cases]
+    if all_or_nothing and any(v not in (Verdict.PASSED, Verdict.PARTLY_RIGHT) for v, _ in pairs):
+        return Fraction(0)
+    return total(earned for _, earned in pairs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +59,7 @@ class CaseResult:
     detail: Detail | None = None  # only ever for a failed public case
     staff_detail: Detail | None = None
     staff_trace: Trace | None = None  # only when the task asks for it
+    credit: Fraction = Fraction(0)  # when it is partly right
 
     @property
     def passed(self) -> bool:
@@ -55,7 +67,7 @@ class CaseResult:
 
     @property
     def earned(self) -> Fraction:
-        return self.worth if self.passed else Fraction(0)
+        return self.worth if self.passed else self.credit
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +93,7 @@ class QuestionResult:
 
     @property
     def earned(self) -> Fraction:
-        if self.all_or_nothing and not self.passed:
-            return Fraction(0)
-        return total(case.worth for case in self.cases if case.passed)
+        return points_for(((c.verdict, c.earned) for c in self.cases), self.all_or_nothing)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +124,7 @@ class Result:
     staff_doubts: tuple[Doubt, ...] = ()
     # The public cases, owing nothing to a hidden one or the reference. Only if the task asks.
     early: tuple[QuestionResult, ...] = ()
+    findings: Findings | None = None  # the whole answer to a task that asks for a search
 
     @property
     def earned(self) -> Fraction | None:

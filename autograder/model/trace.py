@@ -1,6 +1,6 @@
 """How some code behaved on a case, in a form that can be compared with other code's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +30,4 @@ class Trace:
     inexact: tuple[str, ...] = ()  # types that could not cross the boundary whole
     obstacles: tuple[str, ...] = ()  # causes of doubt that were met on the way
     watched: Watched | None = None
+    seconds: float = field(default=0, compare=False)  # to a tenth
