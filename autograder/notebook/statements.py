@@ -96,6 +96,9 @@ def read_cell(source: str) -> ParsedCell:
     shape = source
     with suppress(RecursionError, ValueError):
         shape = source if broken else ast.dump(tree)
+    magic, _, body = source.partition("\n")
+    if magic.startswith("%%") and "run_cell_magic" in python and not body.startswith("%%"):
+        shape = magic + read_cell(body).shape  # to Python, the body is only a string
     return ParsedCell(python, tuple(statements), shape)
 
 
@@ -176,7 +179,7 @@ def _describe(node: ast.stmt, index: int, lines: list[str]) -> Statement:
         reads_now |= alters
     if "get_ipython" in reads_now:
         for code in _texts(inner):  # a magic's code is a string
-            binds |= _defined_in(code)
+            binds |= _defined_in(code) | _names(code)[0]
             reads_now |= set(re.findall(r"\w+", code))
             imports |= {"matplotlib.pyplot"} if code in ("matplotlib", "pylab") else set()
             imports |= set(_IMPORTED.findall(code))
