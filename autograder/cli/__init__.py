@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from autograder import __version__
+from autograder.cli.terminal import show_log
 from autograder.errors import TriageError
 
 # Each is `command` in the module of that name. Those modules import the other rooms inside
@@ -29,8 +30,11 @@ COMMANDS = (
     "review",
     "marks",
     "settle",
+    "choose",
+    "assign",
     "override",
     "extend",
+    "undo",
     "export",
 )
 
@@ -81,5 +85,6 @@ def main() -> None:
     """Build, grade and return notebook assignments."""
     gc.set_threshold(50_000)  # collecting while the libraries load slows a short command
     atexit.register(gc.freeze)  # and so does collecting them at the end
+    show_log()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name the terminal lacks must not stop a run

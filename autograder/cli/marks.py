@@ -27,13 +27,16 @@ def export(sheet: Path, course: Path, out: Path | None) -> None:
 
 @command.command("import")
 @sheet_argument
+@click.option("--replace", is_flag=True, help="Overwrite marks given since SHEET was written.")
 @by_option
 @course_option
 @out_option
-def import_(sheet: Path, by: str, course: Path, out: Path | None) -> None:
+def import_(sheet: Path, replace: bool, by: str, course: Path, out: Path | None) -> None:
     """Save the marks that were edited in SHEET: all of them, or none."""
     from autograder.commands.marks import import_marks
 
-    imported = import_marks(course, out, sheet, by)
+    imported = import_marks(course, out, sheet, by, replace)
     click.echo(f"Marks saved: {imported.saved:,}. Answers still to mark: {imported.unmarked:,}.")
     click.echo("grades.csv, the feedback and the report are up to date.")
+    if imported.action:
+        click.echo(f"`triage undo {imported.action}` takes this import back.")

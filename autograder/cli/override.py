@@ -9,6 +9,7 @@ from autograder.cli.terminal import say
 
 if TYPE_CHECKING:
     from autograder.commands.amend import Amended
+    from autograder.model.grade import StudentGrade
 
 by_option = click.option(
     "--by",
@@ -25,6 +26,7 @@ by_option = click.option(
 @click.argument("points", required=False)
 @click.option("--reason", default="", help="Why. The student sees it.")
 @click.option("--remove", is_flag=True, help="Remove the override.")
+@click.option("--replace", is_flag=True, help="Overrule an override that someone else made.")
 @click.option("--log", is_flag=True, help="List every decision and moved score, or one student's.")
 @by_option
 @course_option
@@ -35,6 +37,7 @@ def command(
     points: str | None,
     reason: str,
     remove: bool,
+    replace: bool,
     log: bool,
     by: str,
     course: Path,
@@ -53,25 +56,27 @@ def command(
                 f"{entry.at.astimezone():%Y-%m-%d %H:%M}  {entry.by}  {entry.student}: {entry.text}"
             )
     elif student and question and not log and remove == (points is None):
-        print_amended(amend.override(course, out, student, question, points, reason, by))
+        print_amended(amend.override(course, out, student, question, points, reason, by, replace))
     else:
         raise click.UsageError("Give STUDENT and QUESTION, then POINTS or --remove; or use --log.")
 
 
 def print_amended(amended: "Amended") -> None:
-    from autograder.gradebook.causes import cause_id
-    from autograder.model.storage import show_points
     from autograder.publish.view import label
 
-    grade = amended.grade
-    say(f"{label(grade.student)}: {amended.entry.text}")
-    autograded, total = (show_points(n) or "unknown" for n in (grade.autograded, grade.total))
-    say(f"Now: autograded {autograded}, total {total}. {grade.lateness}".strip())
-    for need in grade.needs:
-        say(f"Still needs a person. {need}")
-    for doubt in grade.staff_doubts:
-        if doubt.is_open:
-            see = f"See `triage settle {cause_id(doubt.cause)}`."
-            say(f"Still in doubt: {', '.join(doubt.questions)}. {doubt.cause} {see}")
+    say(f"{label(amended.grade.student)}: {amended.entry.text}")
+    print_grade(amended.grade)
+    for notice in amended.notices:
+        say(notice)
     if amended.pending:
         say(f"Not graded with the current tests: {amended.pending:,}. Run `triage grade` again.")
+
+
+def print_grade(grade: "StudentGrade") -> None:
+    from autograder.model.storage import show_points
+    from autograder.publish.doubts import unsettled
+
+    autograded, total = (show_points(n) or "unknown" for n in (grade.autograded, grade.total))
+    say(f"Now: autograded {autograded}, total {total}. {grade.lateness}".strip())
+    for reason in unsettled(grade):
+        say(f"Still needs a person. {reason}")

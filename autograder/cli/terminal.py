@@ -19,6 +19,19 @@ def say(text: str) -> None:
     click.echo("".join(letter if letter.isprintable() else " " for letter in text))
 
 
+def show_log() -> None:
+    """Print the package's log, through which a long step of a build says what it is doing."""
+    import logging
+
+    class Echo(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            click.echo(record.getMessage(), err=True)
+
+    log = logging.getLogger("autograder")
+    log.handlers, log.propagate = [Echo()], False
+    log.setLevel(logging.INFO)
+
+
 @contextmanager
 def resumable() -> Iterator[None]:
     """Turn Ctrl-C and `kill` into an exception, so that the sandboxes are cleaned up."""

@@ -9,9 +9,9 @@ from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.book import LogEntry
 from autograder.gradebook.policy import zone_of
-from autograder.gradebook.scoring import PENALTY
-from autograder.intake.table import read_number
+from autograder.gradebook.scoring import read_override
 from autograder.model.grade import StudentGrade
+from autograder.model.storage import show_points
 from autograder.model.submission import Status
 from autograder.publish import publish
 
@@ -21,6 +21,7 @@ class Amended:
     entry: LogEntry
     grade: StudentGrade  # afterwards
     pending: int  # students in the class who are not graded with the current tests
+    notices: list[str]
 
 
 def override(
@@ -31,17 +32,22 @@ def override(
     points: str | None,
     reason: str,
     by: str,
+    replace: bool = False,
 ) -> Amended:
-    """With no `points`, remove the override."""
+    """With no `points`, remove the override. Only `replace` changes someone else's."""
     with open_gradebook(course, out) as book:
         key = book.students.find(student)
-        if points is None:
-            book.remove_override(key, target, by)
-        else:
-            number = read_number(points.removesuffix("%") if target == PENALTY else points)
+        number = None if points is None else read_override(target, points)
+        with book.transaction():
+            theirs = book.facts(key).overrides.get(target)
             if number is None:
-                raise InputError(points, "This is not a number.", "Give points, such as 7.5.")
-            book.override(key, target, number, reason, by)
+                book.remove_override(key, target, by)
+            elif theirs and theirs.by != by and theirs.points != number and not replace:
+                problem = f"{theirs.by} set {target} to {show_points(theirs.points)}"
+                remedy = "Nothing was changed. Give --replace to overrule that."
+                raise InputError(key, f"{problem} ({theirs.reason}).", remedy)
+            else:
+                book.override(key, target, number, reason, by)
         return _published(book, key)
 
 
@@ -68,6 +74,7 @@ def log(course: Path, out: Path | None, student: str | None) -> list[LogEntry]:
 
 
 def _published(book: Gradebook, key: str) -> Amended:
-    amended = Amended(book.log(key)[-1], book.student_grade(key), book.statuses()[Status.PENDING])
+    pending = book.statuses()[Status.PENDING]
+    amended = Amended(book.log(key)[-1], book.student_grade(key), pending, book.notices())
     publish(book, book.course, book.folder)
     return amended

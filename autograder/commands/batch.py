@@ -6,26 +6,36 @@ so a first run, a resumed run and a regrade are one and the same.
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import TypeVar
+from urllib.parse import unquote
 
 from autograder.errors import InputError
-from autograder.gradebook import Gradebook
-from autograder.gradebook.attempts import Attempt
+from autograder.gradebook import Gradebook, choices
+from autograder.gradebook.attempts import Attempt, digest_of
 from autograder.gradebook.enrol import enrol, follow_renames
+from autograder.gradebook.renames import follow_questions
+from autograder.gradebook.strays import Stray, loose_file, record_strays
+from autograder.intake.choose import choose
 from autograder.intake.download import Attempt as DownloadedAttempt
 from autograder.intake.download import Download
+from autograder.intake.matching import match_roster
 from autograder.intake.notebook import Unreadable
-from autograder.model.submission import Receipt, Student, Submission, Upload
+from autograder.model.course import Course
+from autograder.model.storage import dump
+from autograder.model.submission import Receipt, Status, Student, Submission, Upload
 from autograder.model.task import Task
 from autograder.workers.executors import Executor
 
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and out of what
-
+T = TypeVar("T")
 
 LOCK_SECONDS = 1
 PAUSE_SECONDS = 0.1  # SQLite keeps no queue: a waiting writer looks for a gap this often
+SAMPLE = 9  # hand-ins that are read to see whether a download is for this assignment
+MAX_STRAY_MB = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +45,8 @@ class Intake:
     untimed: int  # students for whom it gives no time
     outdated: tuple[str, ...]  # students whose newer work, stored earlier, still counts
     unmatched: tuple[tuple[str, str], ...]  # files that are nobody's, and why
+    action: int  # its number for `triage undo`
+    news: tuple[str, ...]  # what else changed in the gradebook
 
 
 def quietly(step: str, done: int, total: int) -> None:
@@ -49,30 +61,44 @@ def take_in(
     progress: Progress = quietly,
 ) -> Intake:
     """Store the download found at `source`. With no `roster`, the last one given is used."""
-    senders = [student for attempt in download.attempts for student in attempt.receipt.students]
-    keys = enrol(book, senders, source, roster)
-    book.set_unmatched(source, download.unmatched)
+    name = PurePosixPath(unquote(source)).name
+    _check_assignment(download, book.course, name)
+    news = follow_questions(book)
+    kept: list[Attempt] = []
+    _in_commits(book, download.attempts, lambda a: kept.append(_keep(book, a, source)), progress)
+    senders = [student for attempt in kept for student in attempt.receipt.students]
+    with book.transaction():
+        if roster is not None:
+            news += _dropped(next(book.history.rosters(), ()), roster)
+            book.history.record_roster(roster)
+        keys = enrol(book, senders, source)
+        strays = [_keep_stray(book, download, *each) for each in download.unmatched]
+        content = [(each.receipt, each.digest) for each in kept], [each.id for each in strays]
+        text = f"{name} ({download.kind}), with work from {len(set(keys.values())):,}"
+        action = book.history.record_download(text, digest_of(dump(content)), source)
+        record_strays(book.db, action, source, strays)
     by_student = defaultdict(list)
-    for attempt in download.attempts:
-        for student in attempt.receipt.students:
-            by_student[keys[student.key]].append(attempt)
-
+    for attempt in kept:
+        for key in {keys[student.key] for student in attempt.receipt.students}:
+            by_student[key].append(attempt)
     outdated = []
 
     def store(key: str) -> None:
-        arrivals = [_keep(book, attempt, source) for attempt in by_student[key]]
-        if not book.store.hand_in(key, arrivals):
+        if not book.store.hand_in(key, by_student[key], action):
             outdated.append(key)
 
-    _in_commits(book, list(by_student), store, progress)
+    _in_commits(book, sorted(by_student), store, progress)
     follow_renames(book, source, set(by_student))
-    untimed = {
-        keys[student.key]
-        for attempt in download.attempts
-        for student in attempt.receipt.students
-        if attempt.receipt.time is None
-    }
-    return Intake(download.kind, len(by_student), len(untimed), tuple(outdated), download.unmatched)
+    untimed = sum(any(not a.receipt.time for a in theirs) for theirs in by_student.values())
+    return Intake(
+        download.kind,
+        len(by_student),
+        untimed,
+        tuple(outdated),
+        tuple(book.unmatched()),
+        action,
+        tuple(news),
+    )
 
 
 def grade(
@@ -85,8 +111,16 @@ def grade(
 
     `graded` is called with the students' keys as each result is stored.
     """
+    follow_questions(book)
     _in_commits(book, book.store.unread(), book.store.read_latest, progress)
     return _judge(book, executor, book.store.ungraded(), progress, graded)
+
+
+def regrade(book: Gradebook, executor: Executor, keys: Iterable[str]) -> None:
+    """Judge whatever these students are now graded on, unless it has a current result."""
+    wanted = set(keys)
+    works = {work: owners for work, owners in book.store.ungraded().items() if wanted & {*owners}}
+    _judge(book, executor, works, quietly, lambda keys: None)
 
 
 def choose_work(
@@ -99,41 +133,61 @@ def choose_work(
     prefer: str = "",
     repaired: Upload | None = None,
 ) -> list[str]:
-    """Say what a student is graded on, until they hand in something new, and regrade them.
-
-    That is the attempt with the id `attempt` (by default the one that counts), and in it the file
-    at `prefer`, or a `repaired` notebook put beside its files. It keeps that attempt's time.
-    Returns the keys of the students affected, several for a group, whose pages are now stale.
-    """
-    with book.transaction():
-        base = _attempt(book, key, attempt)
-        choice, action = _choice(book, base, prefer, repaired)
-        keys = sorted({key, *_partners(book, base)})
-        for member in keys:
-            book.store.hand_in(member, [replace(choice, by=by, source="", id=0)])
-            book.note(member, action, by)
-    _judge(book, executor, book.store.ungraded(key), quietly, lambda keys: None)
+    if repaired:
+        keys = choices.attach(book, key, repaired, by=by, attempt=attempt)
+    else:
+        keys = choices.choose(book, key, by=by, attempt=attempt, prefer=prefer)
+    regrade(book, executor, keys)
     return keys
 
 
+def _check_assignment(download: Download, course: Course, name: str) -> None:
+    """Refuse a download that is mostly another assignment, before it displaces anyone's work."""
+
+    def is_foreign(attempt: DownloadedAttempt) -> bool:
+        try:
+            return choose(attempt.read(), course).problem is Status.OTHER_ASSIGNMENT
+        except Unreadable:
+            return False
+
+    attempts = download.attempts
+    sample = attempts[:: max(1, len(attempts) // SAMPLE)]
+    if len(attempts) < 2 or 4 * sum(map(is_foreign, sample)) < len(sample):
+        return
+    foreign = sum(map(is_foreign, attempts))
+    if 2 * foreign > len(attempts):
+        raise InputError(
+            name,
+            f"{foreign:,} of its {len(attempts):,} hand-ins are another assignment, "
+            f"not {course.title}.",
+            "Nothing was changed. Check the download and the course folder.",
+        )
+
+
+def _dropped(before: Sequence[Student], roster: Sequence[Student]) -> list[str]:
+    gone = [each.name or each.key for each in match_roster(roster, before).absent]
+    more = f" and {len(gone) - 10:,} more" if gone[10:] else ""
+    return [f"No longer on the roster: {'; '.join(gone[:10])}{more}."] if gone else []
+
+
 def _in_commits(
-    book: Gradebook, keys: list[str], step: Callable[[str], object], progress: Progress
+    book: Gradebook, items: Sequence[T], step: Callable[[T], object], progress: Progress
 ) -> None:
-    """Run `step` for each key, in transactions of about a second.
+    """Run `step` for each item, in transactions of about a second.
 
     A commit waits for the disk, so one for each student would be slow. One for the whole class
     would lock out other writers.
     """
     done = 0
-    while done < len(keys):
+    while done < len(items):
         if done:
             time.sleep(PAUSE_SECONDS)
         with book.transaction():
             deadline = time.monotonic() + LOCK_SECONDS
-            while done < len(keys) and time.monotonic() < deadline:
-                step(keys[done])
+            while done < len(items) and time.monotonic() < deadline:
+                step(items[done])
                 done += 1
-                progress("Reading", done, len(keys))
+                progress("Reading", done, len(items))
 
 
 def _keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
@@ -142,6 +196,14 @@ def _keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
     except Unreadable as problem:
         refusal = Submission(None, problem.status, problem.reason)
         return replace(book.store.keep(attempt.receipt, (), source), refusal=refusal)
+
+
+def _keep_stray(book: Gradebook, download: Download, path: str, reason: str) -> Stray:
+    entries = download.loose.get(path, ())
+    if sum(entry.size for entry in entries) > MAX_STRAY_MB * 2**20:
+        entries = ()
+    kept = _keep(book, DownloadedAttempt(Receipt((), path), entries), "")
+    return loose_file(path, reason, kept.files)
 
 
 def _judge(
@@ -166,42 +228,3 @@ def _judge(
                 done += 1
                 progress("Grading", done, len(works))
     return done
-
-
-def _attempt(book: Gradebook, key: str, number: int | None) -> Attempt:
-    student = book.student_grade(key).student
-    if number is None:
-        return book.store.counting(key) or book.store.keep(Receipt((student,), "staff"), ())
-    for attempt in book.store.attempts(key):
-        if attempt.id == number:
-            return attempt
-    raise InputError(key, f"There is no attempt {number}.", "Choose one of those listed.")
-
-
-def _choice(
-    book: Gradebook, base: Attempt, prefer: str, repaired: Upload | None
-) -> tuple[Attempt, str]:
-    uploads = list(book.store.uploads(base))
-    prefer = prefer or base.prefer
-    if repaired:
-        # Beside the notebook that it replaces, so that it finds the same helper files.
-        beside = next((path for path in base.files if path.lower().endswith(".ipynb")), "")
-        prefer = str(PurePosixPath(prefer or beside).parent / PurePosixPath(repaired.path).name)
-        uploads.append(Upload(prefer, repaired.data))
-    elif prefer and prefer not in base.files:
-        raise InputError(prefer, "That attempt has no such file.", "Choose one of those listed.")
-    choice = replace(book.store.keep(base.receipt, uploads), prefer=prefer)
-    submission = book.store.submission(choice)
-    if submission.problem:
-        raise InputError(prefer or base.receipt.origin, submission.reason, "Nothing was changed.")
-    if repaired:
-        return choice, f"Attached {prefer}"
-    return choice, f"Chose {submission.chosen} from {base.receipt.origin}"
-
-
-def _partners(book: Gradebook, attempt: Attempt) -> Iterator[str]:
-    """Members of the attempt's group who have not since handed in alone or with others."""
-    for student in attempt.receipt.students:
-        theirs = book.store.counting(student.key)
-        if theirs and theirs.receipt.students == attempt.receipt.students:
-            yield student.key

@@ -12,8 +12,8 @@ def export_marks(course: Path, out: Path | None, sheet: Path) -> int:
         return write_sheet(book, sheet)
 
 
-def import_marks(course: Path, out: Path | None, sheet: Path, by: str) -> Imported:
+def import_marks(course: Path, out: Path | None, sheet: Path, by: str, replace: bool) -> Imported:
     with open_gradebook(course, out) as book:
-        imported = read_sheet(book, sheet, by)
+        imported = read_sheet(book, sheet, by, replace=replace)
         publish(book, book.course, book.folder)
     return imported

@@ -1,6 +1,6 @@
 """A student's attempts, and which of them counts. Pure functions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from hashlib import sha256
@@ -23,10 +23,30 @@ class Attempt:
     prefer: str = ""  # the file that they chose
     turn: int = 0  # the order of arrival; attempts that came in one download share a turn
     id: int = 0  # 0 until it is stored
+    based_on: str = ""  # the digest of the attempt that staff made this one from
+    named: int = 0  # the turn at which the LMS last switched to it as the active attempt
+    contested: bool = False  # the LMS went back to it, so its time does not say whether it counts
 
     @property
     def digest(self) -> str:
         return digest_of(dump((sorted(self.files.items()), self.refusal)))
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """What one download, or one decision by staff, brought for one student."""
+
+    turn: int
+    action: int | None
+    attempts: tuple[Attempt, ...]
+    migrated: bool = False  # from an older format, where each attempt already had its turn
+
+
+class BaseMissing(Exception):
+    """A choice by staff rests on an attempt that is no longer there."""
+
+    def __init__(self, action: int | None) -> None:
+        self.action = action
 
 
 def digest_of(data: bytes) -> str:
@@ -41,23 +61,81 @@ def latest(attempts: Sequence[Attempt], zone: tzinfo | None) -> list[Attempt]:
     """
 
     def moment(attempt: Attempt) -> datetime | None:
-        time = None if attempt.by else attempt.receipt.time
-        return time.replace(tzinfo=time.tzinfo or zone or UTC).astimezone(UTC) if time else None
+        return None if attempt.by or attempt.contested else _time(attempt, zone)
 
     newest = max(filter(None, map(moment, attempts)), default=None)
     running = [attempt for attempt in attempts if moment(attempt) in (None, newest)]
     turn = max(attempt.turn for attempt in running)
     last = [attempt for attempt in running if attempt.turn == turn]
-    return last if any(attempt.files != last[-1].files for attempt in last) else last[-1:]
+    differ = any(
+        each.files != last[-1].files or each.contested != last[-1].contested for each in last
+    )
+    return last if differ else last[-1:]
+
+
+def replay(arrivals: Iterable[Arrival], zone: tzinfo | None) -> list[Attempt]:
+    """The attempts that these arrivals leave. Their ids are only their places in the list."""
+    known: dict[int, Attempt] = {}
+    seen: set[int | None] = set()
+    for arrival in arrivals:
+        so_far = list(known.values())
+        bases = {attempt.based_on for attempt in arrival.attempts}
+        if not bases <= {"", *(attempt.digest for attempt in so_far)}:
+            raise BaseMissing(arrival.action)
+        if arrival.migrated:
+            changed = [replace(attempt, id=0) for attempt in arrival.attempts]
+        else:
+            changed = on_arrival(arrival, so_far, zone, again=arrival.action in seen - {None})
+        seen.add(arrival.action)
+        for attempt in changed:
+            number = attempt.id or len(known) + 1
+            known[number] = replace(attempt, id=number)
+    return list(known.values())
 
 
 def on_arrival(
-    arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int, zone: tzinfo | None
+    arrival: Arrival, known: Sequence[Attempt], zone: tzinfo | None, *, again: bool
 ) -> list[Attempt]:
     """The attempts to store for one student in one download: new ones, and updated known ones.
 
     A known attempt keeps its turn, so grading an old download again does not displace newer work.
+    `again` says that this very download has been graded before.
     """
+    attempts = _merged(arrival.attempts, known, arrival.turn, zone)
+    if len(attempts) == 1 and arrival.attempts[0].receipt.active and not again:
+        return [_activated(attempts[0], known, arrival.turn, zone)]
+    return attempts
+
+
+def _activated(
+    active: Attempt, known: Sequence[Attempt], turn: int, zone: tzinfo | None
+) -> Attempt:
+    """Take note of the attempt that the LMS calls active.
+
+    When it is not the newest, either the student went back to it or this download is an old one.
+    Nothing in the download says which, so it ties with the attempt that counts.
+    """
+    time = _time(active, zone)
+    timed = [(k.named, moment) for k in known if not k.by and (moment := _time(k, zone))]
+    if time is None or (timed and max(timed)[1] == time):
+        return active
+    active = replace(active, named=turn)
+    if all(time > moment for _, moment in timed):
+        return active
+    counting = latest(known, zone)[-1]
+    if counting.files == active.files and _time(counting, zone) == time:
+        return active
+    return replace(active, contested=True, turn=counting.turn)
+
+
+def _time(attempt: Attempt, zone: tzinfo | None) -> datetime | None:
+    time = attempt.receipt.time
+    return time.replace(tzinfo=time.tzinfo or zone or UTC).astimezone(UTC) if time else None
+
+
+def _merged(
+    arrivals: Sequence[Attempt], known: Sequence[Attempt], turn: int, zone: tzinfo | None
+) -> list[Attempt]:
     found = [next((k for k in reversed(known) if _is_same(k, a)), None) for a in arrivals]
     gone = [attempt for attempt in known if attempt not in found and not attempt.by]
     # A file that comes by email still gets its feedback back through the LMS.

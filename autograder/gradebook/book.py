@@ -13,17 +13,21 @@ from typing import Self, TypeVar
 from autograder.config import LatePolicy
 from autograder.errors import InputError
 from autograder.gradebook import database, marks
-from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.attempts import Attempt, digest_of
 from autograder.gradebook.causes import Affected, Cause, group_by_cause
+from autograder.gradebook.extensions import Extensions
+from autograder.gradebook.history import History
 from autograder.gradebook.policy import local, show_time, zone_of
 from autograder.gradebook.scoring import TOTAL, Facts, Rules, status_of
 from autograder.gradebook.store import Store
+from autograder.gradebook.strays import Stray, open_strays
 from autograder.gradebook.students import Enrolment, Students
 from autograder.model.course import Course
+from autograder.model.finding import Credit
 from autograder.model.grade import Override, Settlement, StudentGrade
 from autograder.model.result import Doubt
 from autograder.model.storage import dump, load, show_points
-from autograder.model.submission import Status, Student, Submission
+from autograder.model.submission import Receipt, Status, Student, Submission
 
 T = TypeVar("T")
 
@@ -48,6 +52,19 @@ class Move:
     after: Fraction
 
 
+@dataclass(frozen=True, slots=True)
+class Outstanding:
+    """All that waits for a person, apart from marking."""
+
+    needs: list[tuple[Student, tuple[str, ...]]]
+    causes: list[Cause]  # the open ones
+    strays: list[Stray]  # files alone: a hand-in that is on no roster is among the `needs`
+    notices: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.needs or self.causes or self.strays or self.notices)
+
+
 class Gradebook:
     """One connection to a gradebook. Use it in a `with` block, and open one for each thread."""
 
@@ -60,6 +77,8 @@ class Gradebook:
         self.policy = policy
         self.students = Students(db)
         self.store = Store(db, course, zone_of(policy))
+        self.history = History(db)
+        self.extensions = Extensions(db, self.students, policy)
         self.rules = Rules(course, policy)
 
     @classmethod
@@ -85,16 +104,21 @@ class Gradebook:
 
     def student_grade(self, key: str) -> StudentGrade:
         with self.transaction(write=False):
-            return self._student_grade(self._facts(key, self._configured_extensions()))
+            return self._student_grade(self.facts(key))
 
     def student_grades(self) -> Iterator[StudentGrade]:
         """Every student's grade, in order of key."""
         return self._each(self._student_grade)
 
+    def outstanding(self) -> Outstanding:
+        causes = [cause for cause in self.causes() if cause.open]
+        files = [stray for stray in self.strays() if not stray.key]
+        return Outstanding(self.needs(), causes, files, self.notices())
+
     def needs(self) -> list[tuple[Student, tuple[str, ...]]]:
         """Who needs a person for something other than a doubt, and why. It loads no results."""
         everyone = self._each(lambda facts: (facts.student, tuple(self.rules.needs(facts))))
-        return [(student, needs) for student, needs in everyone if needs]
+        return [(who, tuple(need.text for need in needs)) for who, needs in everyone if needs]
 
     def causes(self) -> list[Cause]:
         """Every cause of doubt in the class, open or settled, with its students."""
@@ -112,9 +136,41 @@ class Gradebook:
             for doubt in self.rules.doubts(facts)
         )
 
-    def facts(self, key: str) -> Facts:
-        """What is stored about a student. Extensions in the course's settings are left out."""
-        return self._facts(key, {})
+    def notices(self) -> list[str]:
+        """What is wrong for the class as a whole."""
+        stored = self.db.execute("SELECT DISTINCT question FROM answers ORDER BY question")
+        written = {question.name for question in self.course.written}
+        return [
+            *(
+                f"The extension for {name} in grading_config.yaml matches no one student."
+                for name in self.extensions.configured().strays
+            ),
+            *(
+                f"The written question {name} is no longer in the course. If it was renamed, "
+                "`triage grade` makes its marks follow."
+                for (name,) in stored.fetchall()
+                if name not in written
+            ),
+        ]
+
+    def strays(self) -> list[Stray]:
+        """The files that belong to nobody, then the hand-ins that are on no roster."""
+        with self.transaction(write=False):
+            return open_strays(self.db, self.store)
+
+    def version(self, key: str) -> str:
+        """Changes with the student's work and overrides, so that a stale page can be told."""
+        facts = self.facts(key)
+        state = facts.attempt and facts.attempt.stored, facts.tied, facts.basis, facts.overrides
+        return digest_of(dump(state))[:16]
+
+    def check_seen(self, key: str, seen: str | None) -> None:
+        """Refuse a decision that was made on another `version`. None skips the check."""
+        if seen is None or seen == self.version(key):
+            return
+        last = "".join(f" The last change, by {e.by}: {e.text}" for e in self.log(key)[-1:])
+        problem = f"This student's work or overrides changed while your page was open.{last}"
+        raise InputError(key, f"{problem.rstrip('.')}.", "Yours is not saved. Look again.")
 
     def statuses(self) -> Counter[Status]:
         return Counter(self._each(lambda facts: status_of(facts)[0]))
@@ -128,7 +184,8 @@ class Gradebook:
         ).fetchall()
         with self.transaction(write=False):  # a change to the rubric can void a stored mark
             given = {key: {*marks.marks_of(self.db, key, self.course)} for key in dict(rows)}
-        return sum(question not in given[key] for key, question in rows)
+        written = {question.name for question in self.course.written}
+        return sum(name in written and name not in given[key] for key, name in rows)
 
     def take_moves(self) -> list[Move]:
         """Log and return each score from the tests that has changed since it was last reported."""
@@ -150,19 +207,16 @@ class Gradebook:
         return moves
 
     def unmatched(self) -> list[tuple[str, str]]:
-        """Each file that belongs to nobody, with the reason."""
-        rows = self.db.execute("SELECT DISTINCT path, reason FROM unmatched ORDER BY path")
-        return [(path, reason) for path, reason in rows]
+        return [(stray.path, stray.reason) for stray in self.strays() if not stray.key]
 
     def set_unmatched(self, source: str, files: Iterable[tuple[str, str]]) -> None:
-        with self.transaction():
-            self.db.execute("DELETE FROM unmatched WHERE source = ?", (source,))
-            self.db.executemany(
-                "INSERT OR IGNORE INTO unmatched VALUES (?, ?, ?)",
-                [(source, path, reason) for path, reason in files],
-            )
+        self.db.executemany(
+            "INSERT INTO strays VALUES (NULL, ?, ?, ?, '{}')", [(source, *file) for file in files]
+        )
 
-    def override(self, key: str, target: str, points: Fraction, reason: str, by: str) -> None:
+    def override(
+        self, key: str, target: str, points: Fraction, reason: str, by: str, seen: str | None = None
+    ) -> None:
         """Set a question's points, the `total`, or the late `penalty` in percent."""
         maxima = self.rules.maxima
         if target not in maxima:
@@ -173,6 +227,7 @@ class Gradebook:
         if not (reason := reason.strip()):
             raise InputError(target, "An override needs a reason.", "The student will see it.")
         with self.transaction():
+            self.check_seen(key, seen)
             override = Override(points, reason, by, datetime.now(UTC))
             self.db.execute(
                 "INSERT OR REPLACE INTO overrides VALUES (?, ?, ?, ?)",
@@ -180,8 +235,9 @@ class Gradebook:
             )
             self.note(key, f"Set {target} to {show_points(points)}: {reason}", by)
 
-    def remove_override(self, key: str, target: str, by: str) -> None:
+    def remove_override(self, key: str, target: str, by: str, seen: str | None = None) -> None:
         with self.transaction():
+            self.check_seen(key, seen)
             query = "DELETE FROM overrides WHERE student = ? AND target = ?"
             if not self.db.execute(query, (key, target)).rowcount:
                 raise InputError(key, f"There is no override of {target}.", "Nothing was changed.")
@@ -197,9 +253,12 @@ class Gradebook:
             due = show_time(local(self.policy.due, self.policy))
             raise InputError(show_time(until), f"The work is due {due}.", "Give a later time.")
         with self.transaction():
+            text = f"Extended to {show_time(until)}"
+            if before := self.extensions.own(key):
+                text += f", in place of {show_time(local(before.until, self.policy))}"
             query = "INSERT OR REPLACE INTO extensions VALUES (?, ?)"
             self.db.execute(query, (key, until.isoformat()))
-            self.note(key, f"Extended to {show_time(until)}{reason and f': {reason}'}", by)
+            self.note(key, f"{text}: {reason}" if reason else text, by)
         return until
 
     def remove_extension(self, key: str, by: str) -> None:
@@ -210,8 +269,7 @@ class Gradebook:
             self.note(key, "Removed the extension", by)
 
     def stray_extensions(self) -> list[str]:
-        """Names among the settings' extensions that match nobody, or more than one student."""
-        return [name for name in self.policy.extensions if len(self.students.called(name)) != 1]
+        return list(self.extensions.configured().strays)
 
     def note(self, key: str, text: str, by: str) -> None:
         at = datetime.now(UTC).isoformat()
@@ -226,13 +284,12 @@ class Gradebook:
         ]
 
     def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
-        extensions = self._configured_extensions()
         query = "SELECT key FROM students WHERE key > ? ORDER BY key LIMIT ?"
         last = ""
         while True:
             with self.transaction(write=False):
                 keys = [key for (key,) in self.db.execute(query, (last, PAGE))]
-                page = [view(self._facts(key, extensions)) for key in keys]
+                page = [view(self.facts(key)) for key in keys]
             if not keys:
                 return
             yield from page
@@ -240,9 +297,10 @@ class Gradebook:
 
     def _student_grade(self, facts: Facts) -> StudentGrade:
         given = marks.marks_of(self.db, facts.student.key, self.course)
-        return self.rules.student_grade(facts, self.store.result(facts.work), given)
+        result, findings = self.store.result(facts.work), self.store.findings(facts.work)
+        return self.rules.student_grade(facts, result, given, findings)
 
-    def _facts(self, key: str, extensions: dict[str, datetime]) -> Facts:
+    def facts(self, key: str) -> Facts:
         row = self.db.execute(
             """
             SELECT s.student, s.enrolment, a.attempt, s.tied, a.submission, a.work,
@@ -256,12 +314,13 @@ class Gradebook:
         ).fetchone()
         if row is None:
             raise InputError(key, "There is no such student.", "See grades.csv for the class.")
-        student, enrolment, stored, tied, submission, work, failure, doubts = row
+        person, enrolment, stored, tied, submission, work, failure, doubts = row
+        student = load(person, Student)
         attempt = load(stored, Attempt) if stored else None
         query = "SELECT target, override, basis FROM overrides WHERE student = ?"
         overrides = self.db.execute(query, (key,)).fetchall()
         return Facts(
-            student=load(student, Student),
+            student=student,
             enrolment=load(enrolment, Enrolment),
             attempt=attempt,
             tied=bool(tied),
@@ -270,9 +329,12 @@ class Gradebook:
             failure=failure,
             doubts=load(doubts, tuple[Doubt, ...]) if doubts else (),
             settlements=self._settlements(key, work) if doubts else {},
+            credits=self._credits(key, work),
             overrides={target: load(override, Override) for target, override, _ in overrides},
             decided_on={target: basis for target, _, basis in overrides},
-            extension=self._extension(key, attempt, extensions),
+            extension=self.extensions.in_force(key, attempt.receipt.students if attempt else ()),
+            stray_extensions=self.extensions.strays_like(student),
+            others=self._other_receipts(key, attempt),
         )
 
     def _settlements(self, key: str, work: str) -> dict[str, Settlement]:
@@ -280,21 +342,11 @@ class Gradebook:
         rows = self.db.execute(query, (key, work))
         return {cause: load(settlement, Settlement) for cause, settlement in rows}
 
-    def _extension(
-        self, key: str, attempt: Attempt | None, configured: dict[str, datetime]
-    ) -> datetime | None:
-        """A group hands in once, so the latest of its members' deadlines holds for them all."""
-        group = attempt.receipt.students if attempt else ()
-        deadlines = []
-        for member in {key, *(student.key for student in group)}:
-            query = "SELECT until FROM extensions WHERE student = ?"
-            if row := self.db.execute(query, (member,)).fetchone():
-                deadlines.append(datetime.fromisoformat(row[0]))
-            elif member in configured:
-                deadlines.append(configured[member])
-        return max(deadlines, key=datetime.timestamp, default=None)
+    def _credits(self, key: str, work: str | None) -> dict[str, Credit]:
+        query = "SELECT question, credit FROM credits WHERE student = ? AND basis = ?"
+        return {name: load(credit, Credit) for name, credit in self.db.execute(query, (key, work))}
 
-    def _configured_extensions(self) -> dict[str, datetime]:
-        deadlines = sorted(self.policy.extensions.items(), key=lambda item: item[1].timestamp())
-        found = [(self.students.called(name), time) for name, time in deadlines]
-        return {keys[0]: time for keys, time in found if len(keys) == 1}  # the latest time wins
+    def _other_receipts(self, key: str, attempt: Attempt | None) -> tuple[Receipt, ...]:
+        if attempt is None or attempt.receipt.time or not self.policy.penalty_per_day:
+            return ()
+        return tuple(each.receipt for each in self.store.attempts(key) if not each.by)

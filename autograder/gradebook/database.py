@@ -21,7 +21,7 @@ WAIT_SECONDS = 60
 # A BLOB column holds the value that it is named after, as JSON. Points are exact fractions.
 # A change here needs a step in migrations.py.
 SCHEMA = """
-CREATE TABLE assignment (name TEXT NOT NULL, roster BLOB NOT NULL);
+CREATE TABLE assignment (name TEXT NOT NULL);
 
 CREATE TABLE students (
     key TEXT PRIMARY KEY,
@@ -54,7 +54,25 @@ CREATE TABLE attempts (
     work TEXT REFERENCES contents (digest)
 );
 CREATE INDEX attempts_by_student ON attempts (student);
-CREATE INDEX attempts_by_turn ON attempts (turn);
+
+CREATE TABLE actions (                  -- what staff did, and can undo
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,              -- see history.Kind
+    source TEXT NOT NULL,               -- where a download was
+    text TEXT NOT NULL,
+    by TEXT NOT NULL,
+    at TEXT NOT NULL,
+    undone_by TEXT
+);
+CREATE TABLE arrivals (                 -- `attempts` is these, applied in order
+    turn INTEGER PRIMARY KEY,
+    action INTEGER REFERENCES actions (id),
+    student TEXT NOT NULL REFERENCES students (key),
+    attempts BLOB NOT NULL,
+    migrated INTEGER NOT NULL DEFAULT 0 -- from format 2, where it already had its turn
+);
+CREATE INDEX arrivals_by_student ON arrivals (student);
 
 CREATE TABLE results (
     work TEXT NOT NULL REFERENCES contents (digest),
@@ -64,6 +82,13 @@ CREATE TABLE results (
     earned TEXT,
     result BLOB NOT NULL,
     PRIMARY KEY (work, edition)
+);
+CREATE TABLE findings (                 -- of the search for hints, which can always be run again
+    work TEXT NOT NULL REFERENCES contents (digest),
+    edition TEXT NOT NULL,
+    question TEXT NOT NULL,
+    findings BLOB NOT NULL,
+    PRIMARY KEY (work, edition, question)
 );
 
 CREATE TABLE overrides (
@@ -81,15 +106,23 @@ CREATE TABLE settlements (
     lapsed INTEGER NOT NULL DEFAULT 0,  -- staff have been told that this award no longer applies
     PRIMARY KEY (student, cause, basis)
 );
+CREATE TABLE credits (                  -- given to a group of wrong answers
+    student TEXT NOT NULL REFERENCES students (key),
+    question TEXT NOT NULL,
+    basis TEXT NOT NULL,                -- the work that it was decided on
+    credit BLOB NOT NULL,
+    PRIMARY KEY (student, question, basis)
+);
 CREATE TABLE extensions (
     student TEXT PRIMARY KEY REFERENCES students (key),
     until TEXT NOT NULL
 );
-CREATE TABLE unmatched (
+CREATE TABLE strays (                   -- files that a download gave to nobody
+    action INTEGER REFERENCES actions (id),
     source TEXT NOT NULL,
     path TEXT NOT NULL,
     reason TEXT NOT NULL,
-    PRIMARY KEY (source, path)
+    files BLOB NOT NULL
 );
 CREATE TABLE log (
     id INTEGER PRIMARY KEY,
@@ -212,5 +245,5 @@ def _create(db: sqlite3.Connection, assignment: str) -> None:
         if sqlite3.complete_statement(statement):  # executescript() would give up the lock
             db.execute(statement)
             statement = ""
-    db.execute("INSERT INTO assignment VALUES (?, '[]')", (assignment,))
+    db.execute("INSERT INTO assignment VALUES (?)", (assignment,))
     db.execute(f"PRAGMA user_version = {VERSION}")

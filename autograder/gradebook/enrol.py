@@ -8,39 +8,63 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import reduce
 
 from autograder.gradebook.book import AUTOMATIC, Gradebook
 from autograder.gradebook.students import Enrolment
-from autograder.intake.matching import Matching, match_roster
-from autograder.model.storage import dump, load
+from autograder.intake.matching import Matching, match_roster, same_person
 from autograder.model.submission import Student
 
 Row = tuple[Student, Enrolment]
 
+_KEPT = ("attempts", "arrivals", "overrides", "settlements", "credits", "extensions", "marks")
 
-def enrol(
-    book: Gradebook, arrivals: Iterable[Student], source: str, roster: Sequence[Student] | None
-) -> dict[str, str]:
+
+def enrol(book: Gradebook, arrivals: Iterable[Student] = (), source: str = "") -> dict[str, str]:
     """Give everyone a row. Returns the row's key for each key in the download at `source`."""
     with book.transaction():
-        if roster is not None:
-            book.db.execute("UPDATE assignment SET roster = ?", (dump(roster),))
-        (stored,) = book.db.execute("SELECT roster FROM assignment").fetchone()
-        roster = load(stored, tuple[Student, ...])
+        roster = next(book.history.rosters(), ())
         rows = book.students.everyone()
         aliases = dict(book.db.execute("SELECT name, student FROM aliases"))
         senders = {key: row.own for key, row in rows.items() if row.own}
-        keys = {}
+        holders = {label: key for key, sender in senders.items() for label in sender.ids}
+        keys, moved = {}, {}
         for student in arrivals:
-            key = keys[student.key] = aliases.get(student.key, student.key)
+            key = aliases.get(student.key, student.key)
+            if key not in senders and (known := _same_number(student, holders, senders)):
+                key = aliases[student.key] = moved[student.key] = known
+            keys[student.key] = key
             senders[key] = _updated(senders.get(key, student), student)
+            holders |= dict.fromkeys(student.ids, key)
 
         matching = match_roster(senders.values(), roster)
         twins = _twins(book, matching, senders, roster, source, set(keys.values()))
         if twins:
             matching = match_roster([s for s in senders.values() if s.key not in twins], roster)
-        _save(book, rows, _rows(matching, senders, roster), twins)
+        _save(book, rows, _rows(matching, senders, roster))
+        for name, key in twins.items():
+            _alias(book, name, key, "the roster")
+        for name, key in moved.items():
+            _alias(book, name, key, "the student number")
     return {name: twins.get(key, key) for name, key in keys.items()}
+
+
+def forget_senders(book: Gradebook, keys: Iterable[str]) -> None:
+    """Forget what an undone download said of these students. Call `enrol` afterwards."""
+    rows = book.students.everyone()
+    for key in keys:
+        named = [
+            student
+            for attempt in book.store.attempts(key)
+            for student in attempt.receipt.students
+            if not attempt.by and book.students.row_of(student.key) == key
+        ]
+        aliases = book.db.execute("SELECT name FROM aliases WHERE student = ?", (key,)).fetchall()
+        unused = {name for (name,) in aliases} - {student.key for student in named}
+        book.db.executemany("DELETE FROM aliases WHERE name = ?", [(name,) for name in unused])
+        own = reduce(_updated, named, Student(key)) if named else None
+        entries = rows[key].entries if len(rows[key].entries) == 1 else ()  # not a group's
+        book.students.save(own or book.facts(key).student, Enrolment(own, entries))
 
 
 def follow_renames(book: Gradebook, source: str, present: set[str]) -> None:
@@ -64,6 +88,14 @@ def follow_renames(book: Gradebook, source: str, present: set[str]) -> None:
 def _updated(known: Student, seen: Student) -> Student:
     ids = tuple(dict.fromkeys((*known.ids, *seen.ids)))
     return Student(known.key, seen.name or known.name, seen.email or known.email, ids)
+
+
+def _same_number(student: Student, holders: dict[str, str], senders: dict[str, Student]) -> str:
+    """The row of someone who is keyed by their email address, and has changed it."""
+    if not student.email:
+        return ""
+    keys = (holders[label] for label in student.ids if label in holders)
+    return next((key for key in keys if same_person(student, senders[key])), "")
 
 
 def _twins(
@@ -115,26 +147,30 @@ def _rows(matching: Matching, senders: dict[str, Student], roster: Sequence[Stud
     return [*rows, *zip(matching.absent, absent, strict=True)]
 
 
-def _save(
-    book: Gradebook, old: dict[str, Enrolment], new: list[Row], twins: dict[str, str]
-) -> None:
-    waiting = {key: row.entries[0] for key, row in old.items() if row.entries and not row.own}
-    heirs = _heirs(waiting, new)
-    for key, entry in waiting.items():
+def _save(book: Gradebook, old: dict[str, Enrolment], new: list[Row]) -> None:
+    senders = {student.key for student, enrolment in new if enrolment.own}
+    workless = {key: row for key, row in old.items() if not row.own}
+    heirs = _heirs({key: row.entries[0] for key, row in workless.items() if row.entries}, new)
+    for key in workless:
         if key in heirs:
             book.students.save(*heirs[key])
             _fold(book, key, heirs[key][0].key)
+        elif key in senders:
+            continue
         elif _has_history(book, key):
-            dropped = replace(old[key], unlisted="No longer on the roster.")
-            book.students.save(replace(entry, key=key), dropped)
+            unlisted = "No longer on the roster." if old[key].entries else old[key].unlisted
+            book.students.save(book.facts(key).student, replace(old[key], unlisted=unlisted))
         else:
+            book.db.execute("DELETE FROM log WHERE student = ?", (key,))
             book.db.execute("DELETE FROM students WHERE key = ?", (key,))
     for row in new:
         book.students.save(*row)
-    for name, key in twins.items():
-        _fold(book, name, key)
-        book.db.execute("INSERT INTO aliases VALUES (?, ?)", (name, key))
-        book.note(key, f"Filed the work handed in as {name} here, going by the roster", AUTOMATIC)
+
+
+def _alias(book: Gradebook, name: str, key: str, evidence: str) -> None:
+    _fold(book, name, key)
+    book.db.execute("INSERT INTO aliases VALUES (?, ?)", (name, key))
+    book.note(key, f"Filed the work handed in as {name} here, going by {evidence}", AUTOMATIC)
 
 
 def _heirs(waiting: dict[str, Student], new: list[Row]) -> dict[str, Row]:
@@ -148,8 +184,9 @@ def _heirs(waiting: dict[str, Student], new: list[Row]) -> dict[str, Row]:
 
 
 def _has_history(book: Gradebook, key: str) -> bool:
-    """Whether staff decided anything about this student. Every such decision is in the log."""
-    return book.db.execute("SELECT 1 FROM log WHERE student = ?", (key,)).fetchone() is not None
+    """Whether the row holds any work, or anything that staff decided."""
+    queries = (f"SELECT 1 FROM {table} WHERE student = ?" for table in _KEPT)
+    return any(book.db.execute(query, (key,)).fetchone() for query in queries)
 
 
 def _fold(book: Gradebook, old: str, new: str) -> None:
@@ -158,7 +195,7 @@ def _fold(book: Gradebook, old: str, new: str) -> None:
         return
     query = "SELECT until FROM extensions WHERE student IN (?, ?)"
     deadlines = [until for (until,) in book.db.execute(query, (old, new))]
-    for table in ("attempts", "aliases", "overrides", "settlements", "extensions", "marks", "log"):
+    for table in (*_KEPT, "aliases", "log"):
         book.db.execute(f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ?", (new, old))
     if deadlines:
         latest = max(deadlines, key=datetime.fromisoformat)

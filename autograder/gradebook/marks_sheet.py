@@ -14,6 +14,7 @@ from zlib import crc32
 
 from autograder.errors import InputError
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.history import Kind
 from autograder.gradebook.marks_entry import Judgement, Marks, Written
 from autograder.intake.answers import DOUBTS
 from autograder.intake.table import Row, Table, as_text, read_number, read_table
@@ -31,6 +32,7 @@ _NEW_SHEET = "Leave this row's points and comment empty, and mark it in a new sh
 class Imported:
     saved: int
     unmarked: int
+    action: int | None  # for `undo`; None when nothing was saved
 
 
 def write_sheet(book: Gradebook, path: Path) -> int:
@@ -49,20 +51,23 @@ def write_sheet(book: Gradebook, path: Path) -> int:
     return len(rows)
 
 
-def read_sheet(book: Gradebook, path: Path, by: str) -> Imported:
-    """Save every edited row, or none of them."""
+def read_sheet(book: Gradebook, path: Path, by: str, *, replace: bool = False) -> Imported:
+    """Save every edited row, or none. Only `replace` overwrites a mark that it did not show."""
     table = read_table(path, HEADER)
     for name in ("points", "comment", "code"):
         if table.column(name) is None:
             remedy = "Start from the sheet that `triage marks export` writes, and keep its columns."
             raise InputError(str(path), f"There is no `{name}` column.", remedy)
     with book.transaction():
-        reader = _Reader(book, table, f"{by} ({path.name})")
-        edits = reader.edits()
-        marks = reader.marks
-        marks.save(edits, reader.by)
+        reader = _Reader(book, table, replace)
+        edits, marks, action = reader.edits(), reader.marks, None
+        if edits:
+            saved = marks.save(edits, f"{by} ({path.name})")
+            text = f"Imported {len(edits):,} of the marks from {path.name}"
+            action = book.history.record(Kind.MARKS, text, by, str(saved))
         answers = [written for name in marks.questions for written in marks.to_question(name)]
-    return Imported(len(edits), sum(_cells(marks, written)[0] is None for written in answers))
+    unmarked = sum(_cells(marks, written)[0] is None for written in answers)
+    return Imported(len(edits), unmarked, action)
 
 
 def _row(marks: Marks, written: Written) -> tuple[str, ...]:
@@ -82,6 +87,8 @@ def _shown(written: Written) -> Iterator[str]:
     answer = written.answer
     if len(answer.text) + len(answer.elsewhere) > LONGEST_CELL - 1000:
         yield "[Too long for a cell: read it in `triage review`.]"
+    if written.displays:
+        yield "[It has pictures or outputs too: see them in `triage review`.]"
     yield answer.text or f"[{DOUBTS[answer.place]}]"
     if answer.elsewhere:
         yield f"[Written elsewhere in the notebook:] {answer.elsewhere}"
@@ -98,9 +105,9 @@ def _checksum(points: Fraction | None, comment: str) -> str:
 
 
 class _Reader:
-    def __init__(self, book: Gradebook, table: Table, by: str) -> None:
+    def __init__(self, book: Gradebook, table: Table, overwrite: bool) -> None:
         self.marks = Marks(book)
-        self.by = by
+        self._overwrite = overwrite
         self._students = book.students
         self._table = table
         self._columns = {name: table.column(name) for name in HEADER}
@@ -141,9 +148,13 @@ class _Reader:
         now = _cells(self.marks, written)
         if checksum == _checksum(*now):
             return None
-        if written.version != code[2] and written.saved and written.saved.by != self.by:
-            problem = f"{written.saved.by} has marked this answer since the sheet was written."
-            raise InputError("", problem, _NEW_SHEET)
+        # Two copies of one sheet cannot be told from a corrected one, whoever imports them.
+        if written.version != code[2] and written.saved and not self._overwrite:
+            problem = (
+                f"{written.saved.by} has marked this answer since the sheet was written, "
+                f"with {show_points(now[0]) or 'no points'}."
+            )
+            raise InputError("", problem, "Empty this row to keep that mark, or give --replace.")
         judgement = Judgement((), points, comment)
         if written.judgement and show_points(points) == show_points(now[0]):
             judgement = replace(written.judgement, comment=comment)  # it keeps its rubric items

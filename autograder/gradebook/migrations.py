@@ -25,6 +25,90 @@ STEPS: dict[int, tuple[str, ...]] = {
         # Format 1 did not record which question a doubt was about, so that work is judged again.
         "DELETE FROM results WHERE doubts != ''",
     ),
+    3: (
+        """CREATE TABLE actions (
+            id INTEGER PRIMARY KEY,
+            kind TEXT NOT NULL,
+            subject TEXT NOT NULL,
+            source TEXT NOT NULL,
+            text TEXT NOT NULL,
+            by TEXT NOT NULL,
+            at TEXT NOT NULL,
+            undone_by TEXT
+        )""",
+        """CREATE TABLE arrivals (
+            turn INTEGER PRIMARY KEY,
+            action INTEGER REFERENCES actions (id),
+            student TEXT NOT NULL REFERENCES students (key),
+            attempts BLOB NOT NULL,
+            migrated INTEGER NOT NULL DEFAULT 0
+        )""",
+        "CREATE INDEX arrivals_by_student ON arrivals (student)",
+        """CREATE TABLE strays (
+            action INTEGER REFERENCES actions (id),
+            source TEXT NOT NULL,
+            path TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            files BLOB NOT NULL
+        )""",
+        # Format 2 did not record which download brought an attempt, but staff's own can be undone.
+        """INSERT INTO actions
+        SELECT id, 'choice', '', '', 'Chose or attached work for ' || student,
+            json_extract(CAST(attempt AS TEXT), '$.by'),
+            json_extract(CAST(attempt AS TEXT), '$.stored'), NULL
+        FROM attempts WHERE json_extract(CAST(attempt AS TEXT), '$.by') != ''""",
+        """INSERT INTO arrivals
+        SELECT id + (SELECT max(turn) FROM attempts),
+            (SELECT id FROM actions WHERE id = attempts.id),
+            student, CAST('[' || CAST(attempt AS TEXT) || ']' AS BLOB), 1
+        FROM attempts""",
+        "DROP INDEX attempts_by_turn",
+        """INSERT INTO actions
+        SELECT NULL, 'roster', CAST(roster AS TEXT), '', 'The roster from before the upgrade', '',
+            strftime('%Y-%m-%dT%H:%M:%SZ'), NULL
+        FROM assignment WHERE CAST(roster AS TEXT) != '[]'""",
+        "CREATE TABLE new_assignment (name TEXT NOT NULL)",
+        "INSERT INTO new_assignment SELECT name FROM assignment",
+        "DROP TABLE assignment",
+        "ALTER TABLE new_assignment RENAME TO assignment",
+        "INSERT INTO strays SELECT NULL, source, path, reason, '{}' FROM unmatched",
+        "DROP TABLE unmatched",
+        """CREATE TABLE findings (
+            work TEXT NOT NULL REFERENCES contents (digest),
+            edition TEXT NOT NULL,
+            question TEXT NOT NULL,
+            findings BLOB NOT NULL,
+            PRIMARY KEY (work, edition, question)
+        )""",
+        """CREATE TABLE credits (
+            student TEXT NOT NULL REFERENCES students (key),
+            question TEXT NOT NULL,
+            basis TEXT NOT NULL,
+            credit BLOB NOT NULL,
+            PRIMARY KEY (student, question, basis)
+        )""",
+        "ALTER TABLE answers ADD COLUMN origin BLOB",
+        "ALTER TABLE answers ADD COLUMN displays INTEGER NOT NULL DEFAULT 0",
+        """UPDATE answers SET origin = (
+            SELECT json_object(
+                'path', json_extract(CAST(a.submission AS TEXT), '$.chosen'),
+                'files', json_extract(CAST(a.attempt AS TEXT), '$.files'))
+            FROM students s JOIN attempts a ON a.id = s.attempt WHERE s.key = answers.student
+        )""",
+        """CREATE TABLE rubric_edits (
+            question TEXT NOT NULL,
+            key TEXT NOT NULL,
+            field TEXT NOT NULL,
+            was TEXT NOT NULL,
+            value TEXT NOT NULL,
+            marker TEXT NOT NULL,
+            at TEXT NOT NULL,
+            PRIMARY KEY (question, key, field)
+        )""",
+        """INSERT INTO rubric_edits
+        SELECT question, key, 'points', course_points, points, marker, at FROM rubric_changes""",
+        "DROP TABLE rubric_changes",
+    ),
 }
 VERSION = max(STEPS)
 

@@ -1,5 +1,6 @@
 """The late policy, as a pure function of what the download said."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from fractions import Fraction
@@ -15,7 +16,11 @@ DAY = timedelta(days=1)
 class Lateness:
     share: Fraction = Fraction(0)
     sentence: str = ""  # for the student
-    undecided: bool = False  # known to be late, but not by how much, and that would cost points
+    undecided: str = ""  # for staff: why a person must decide on the penalty
+
+    @property
+    def matters(self) -> bool:
+        return bool(self.share or self.undecided)
 
 
 def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = None) -> Lateness:
@@ -36,6 +41,21 @@ def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = 
         return Lateness(sentence=f"{fact} Any penalty is applied by the course site, not here.")
     share = min(days * policy.penalty_per_day, policy.max_penalty)
     return Lateness(share, f"{fact} {show_penalty(share)}")
+
+
+def inherited(
+    others: Iterable[Receipt], policy: LatePolicy, extension: datetime | None
+) -> Lateness:
+    """The lateness of work that has no time, from the student's other hand-ins.
+
+    A file that replaces a late hand-in is hardly on time, so the penalty stays until staff decide.
+    """
+    late = [each for other in others if (each := lateness(other, policy, extension)).matters]
+    if not late:
+        return Lateness()
+    share = max(each.share for each in late)
+    sentence = f"Another hand-in of yours was late. {show_penalty(share) if share else ''}"
+    return Lateness(share, sentence.strip(), "This work has no time, and another hand-in was late.")
 
 
 def days_late(time: datetime, deadline: datetime, grace: timedelta) -> int:
@@ -73,5 +93,6 @@ def _flagged(policy: LatePolicy) -> Lateness:
     fact = "The course site marks this as late."
     if policy.lms_penalises:
         return Lateness(sentence=f"{fact} Any penalty is applied there, not here.")
-    costs = bool(policy.penalty_per_day and policy.max_penalty)
-    return Lateness(sentence=f"{fact} No penalty has been applied here.", undecided=costs)
+    costs = policy.penalty_per_day and policy.max_penalty
+    undecided = "Marked late, but with no time to work out the penalty from." if costs else ""
+    return Lateness(sentence=f"{fact} No penalty has been applied here.", undecided=undecided)

@@ -1,20 +1,36 @@
-"""From stored facts to a student's grade. Pure functions."""
+"""From stored facts to a student's grade. Pure functions.
+
+`Rules.student_grade` alone decides a grade and whether it is settled.
+"""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
 from autograder.config import LatePolicy
+from autograder.errors import InputError
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.policy import Lateness, lateness, show_penalty
+from autograder.gradebook.policy import Lateness, inherited, lateness, show_penalty
 from autograder.gradebook.students import Enrolment
+from autograder.intake.order import untimed_lms
+from autograder.intake.table import read_number
 from autograder.model.course import Course
-from autograder.model.grade import Decision, Mark, Override, Settlement, StudentDoubt, StudentGrade
-from autograder.model.result import Doubt, Result
+from autograder.model.finding import Credit, Findings
+from autograder.model.grade import (
+    Decision,
+    Extension,
+    Mark,
+    Need,
+    NeedKind,
+    Override,
+    Settlement,
+    StudentDoubt,
+    StudentGrade,
+)
+from autograder.model.result import Doubt, QuestionResult, Result
 from autograder.model.storage import show_points
-from autograder.model.submission import Status, Student, Submission
+from autograder.model.submission import Receipt, Status, Student, Submission
 
 T = TypeVar("T")
 
@@ -36,9 +52,12 @@ class Facts:
     failure: str | None  # None until the work is judged by today's tests; empty if that went well
     doubts: tuple[Doubt, ...]
     settlements: dict[str, Settlement]  # by cause; only those that were made on this work
+    credits: dict[str, Credit]  # by question; likewise
     overrides: dict[str, Override]
     decided_on: dict[str, str]  # the `basis` of each override when it was made
-    extension: datetime | None
+    extension: Extension | None
+    stray_extensions: tuple[str, ...]  # names in the settings that may be meant for this student
+    others: tuple[Receipt, ...]  # of their other hand-ins, when the one that counts has no time
 
     @property
     def basis(self) -> str:
@@ -56,6 +75,13 @@ def maxima(course: Course) -> dict[str, Fraction]:
     }
 
 
+def read_override(target: str, text: str) -> Fraction:
+    number = read_number(text.strip().removesuffix("%") if target == PENALTY else text)
+    if number is None:
+        raise InputError(text, "This is not a number.", "Give points, such as 7.5.")
+    return number
+
+
 class Rules:
     def __init__(self, course: Course, policy: LatePolicy) -> None:
         self.course = course
@@ -63,7 +89,11 @@ class Rules:
         self.maxima = maxima(course)
 
     def student_grade(
-        self, facts: Facts, result: Result | None, marks: dict[str, Mark]
+        self,
+        facts: Facts,
+        result: Result | None,
+        marks: dict[str, Mark],
+        findings: dict[str, Findings],
     ) -> StudentGrade:
         status, reason = status_of(facts)
         if status not in (Status.GRADED, Status.GRADER_FAILED):
@@ -94,7 +124,8 @@ class Rules:
             result=result,
             marks=marks,
             overrides={name: value for name, value in overrides.items() if name != PENALTY},
-            needs=tuple(self.needs(facts)),
+            extension=facts.extension,
+            waits_on=tuple(self.needs(facts)),
             staff_doubts=doubts,
             provisional=_unique(
                 q
@@ -103,6 +134,8 @@ class Rules:
                 for q in doubt.questions
             ),
             awards=awards,
+            findings=findings if result else {},
+            credits=facts.credits if result else {},
         )
 
     def doubts(self, facts: Facts) -> tuple[StudentDoubt, ...]:
@@ -131,28 +164,37 @@ class Rules:
             for cause, doubts in by_cause.items()
         )
 
-    def needs(self, facts: Facts) -> Iterator[str]:
-        """Why a person must look at this student, apart from marking and doubts."""
+    def needs(self, facts: Facts) -> Iterator[Need]:
+        """Why a person must look at this student. Each need goes only when its own cause does."""
         status, reason = status_of(facts)
+        if status is Status.SET_ASIDE:
+            if facts.enrolment.entries:
+                text = "Their work was set aside, but they are on the roster. See `triage undo`."
+                yield Need(NeedKind.UNREADABLE, text)
+            return
         overrides = self._in_force(facts)
         by_hand = TOTAL in overrides or all(q.name in overrides for q in self.course.questions)
+        # Overrides of the code leave it open which of two hand-ins is marked, and how late it is.
+        by_hand &= TOTAL in overrides or not facts.tied
         if status not in (Status.GRADED, Status.MISSING) and not by_hand:
-            yield f"{status.capitalize()}: {facts.failure or reason}"
-        if facts.enrolment.unlisted and facts.attempt and TOTAL not in overrides:
-            yield f"Unmatched file {facts.attempt.receipt.origin}: {facts.enrolment.unlisted}"
-        if self._lateness(facts).undecided:
-            yield (
-                "Marked late, but with no time to work out the penalty from."
-                " Override the penalty, or give an extension."
-            )
+            ours = status in (Status.PENDING, Status.GRADER_FAILED)
+            kind = NeedKind.NOT_GRADED if ours else NeedKind.UNREADABLE
+            yield Need(kind, f"{status.capitalize()}: {facts.failure or reason}")
+        if facts.enrolment.unlisted and facts.attempt:
+            text = f"Unmatched file {facts.attempt.receipt.origin}: {facts.enrolment.unlisted}"
+            yield Need(NeedKind.UNMATCHED, text)
+        if undecided := self._lateness(facts).undecided:
+            yield Need(NeedKind.LATE, f"{undecided} Override the penalty, or give an extension.")
         for name, override in facts.overrides.items():
             if name not in overrides:
-                yield (
+                text = (
                     f"The override of {name} ({show_points(override.points)}) no longer fits the"
                     " assignment. Change or remove it."
                 )
+                yield Need(NeedKind.OVERRIDE, text, name)
             elif facts.decided_on[name] != facts.basis:
-                yield f"The work changed after {name} was overridden. Set it again or remove it."
+                text = f"The work changed after {name} was overridden. Set it again or remove it."
+                yield Need(NeedKind.OVERRIDE, text, name)
 
     def _in_force(self, facts: Facts) -> dict[str, Override]:
         return {
@@ -166,7 +208,7 @@ class Rules:
     ) -> dict[str, Fraction | None]:
         earned: dict[str, Fraction | None] = {name: mark.points for name, mark in marks.items()}
         if result:
-            earned |= {question.name: question.earned for question in result.questions}
+            earned |= {q.name: _credited(q, facts.credits.get(q.name)) for q in result.questions}
         earned |= {name: self.maxima[name] for name in awards}
         earned |= dict.fromkeys(facts.overrides)  # an override that no longer fits gives None
         earned |= {name: override.points for name, override in self._in_force(facts).items()}
@@ -178,7 +220,16 @@ class Rules:
             return Lateness(share, f"{show_penalty(share)} Set by staff: {override.reason}")
         if facts.attempt is None or TOTAL in facts.overrides:
             return Lateness()
-        return lateness(facts.attempt.receipt, self.policy, facts.extension)
+        receipt = facts.attempt.receipt
+        until = facts.extension.until if facts.extension else None
+        late = lateness(receipt, self.policy, until)
+        # Canvas flags all late work, so there no flag means on time.
+        if not (receipt.time or receipt.flagged_late or untimed_lms(receipt) == "canvas"):
+            late = inherited(facts.others, self.policy, until)
+        if late.share and facts.stray_extensions:
+            name = facts.stray_extensions[0]
+            return replace(late, undecided=f"The extension for {name} may be meant for them.")
+        return late
 
 
 def status_of(facts: Facts) -> tuple[Status, str]:
@@ -193,6 +244,12 @@ def status_of(facts: Facts) -> tuple[Status, str]:
     if facts.failure:
         return Status.GRADER_FAILED, "The grader failed. This is not your fault."
     return Status.GRADED, ""
+
+
+def _credited(question: QuestionResult, credit: Credit | None) -> Fraction:
+    if credit is None or credit.points is None:
+        return question.earned
+    return max(question.earned, min(credit.points, question.points))
 
 
 def _awards(doubts: Iterable[StudentDoubt], facts: Facts) -> dict[str, str]:

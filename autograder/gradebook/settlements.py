@@ -4,7 +4,7 @@ A settlement is stored for one student, one cause and one version of their work.
 stored score: `scoring` applies an award each time it works out a grade, so an undo is exact.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -12,6 +12,7 @@ from autograder.errors import InputError
 from autograder.gradebook.book import AUTOMATIC, Gradebook
 from autograder.gradebook.causes import Affected, Cause, cause_id, find_cause
 from autograder.gradebook.scoring import status_of
+from autograder.model.finding import Credit
 from autograder.model.grade import Decision, Settlement
 from autograder.model.storage import dump, load
 from autograder.model.submission import Status
@@ -98,7 +99,23 @@ def take_lapsed_awards(book: Gradebook) -> list[str]:
                 if lapsed and not settled_again:
                     book.note(key, f"The award for {_mention(cause)} no longer applies", AUTOMATIC)
                     keys.append(key)
+        keys += _lapsed_credits(book)
     return list(dict.fromkeys(keys))
+
+
+def _lapsed_credits(book: Gradebook) -> Iterator[str]:
+    """Partial credit also ends with new work. The log shows which have been reported."""
+    rows = book.db.execute(
+        "SELECT c.student, question, credit FROM credits c JOIN students s ON s.key = c.student"
+        " JOIN attempts a ON a.id = s.attempt WHERE a.work IS NOT basis ORDER BY c.student"
+    )
+    for key, question, stored in rows.fetchall():
+        credit = load(stored, Credit)
+        text = f"The credit on {question} from {credit.at:%Y-%m-%d} no longer applies"
+        told = any(entry.text == text for entry in book.log(key))
+        if credit.points and not told and question not in book.facts(key).credits:
+            book.note(key, text, AUTOMATIC)
+            yield key
 
 
 def _named(cause: Cause, keys: Collection[str]) -> list[Affected]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
 from autograder import __version__
-from autograder.gradebook import marks
-from autograder.gradebook.attempts import Attempt, digest_of, latest, on_arrival
+from autograder.gradebook.answers import Origin, record_answers
+from autograder.gradebook.attempts import Arrival, Attempt, digest_of, latest, on_arrival, replay
 from autograder.gradebook.database import transaction
 from autograder.intake.choose import choose
 from autograder.model.course import Course
+from autograder.model.finding import Findings
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
 from autograder.model.submission import Receipt, Submission, Upload, Work
@@ -52,20 +53,49 @@ class Store:
         files = {upload.path: self._keep(upload.data) for upload in uploads}
         return Attempt(receipt, files, datetime.now(UTC), source)
 
-    def hand_in(self, key: str, arrivals: Sequence[Attempt]) -> bool:
-        """Record all of a student's attempts in one download.
+    def hand_in(self, key: str, attempts: Sequence[Attempt], action: int | None = None) -> bool:
+        """Record all of a student's attempts in one download, or the one that staff chose.
 
         False when the gradebook holds newer work of theirs, which still counts.
         """
         with transaction(self._db):
             known = self.attempts(key)
-            (turn,) = self._db.execute("SELECT coalesce(max(turn), 0) + 1 FROM attempts").fetchone()
-            arrived = [
-                attempt.id if attempt in known else self._save(key, attempt)
-                for attempt in on_arrival(arrivals, known, turn, self._zone)
-            ]
-            counting = self.read_latest(key)
-        return counting.id in arrived or bool(counting.by)
+            (turn,) = self._db.execute("SELECT ifnull(max(turn), 0) + 1 FROM arrivals").fetchone()
+            query = "SELECT 1 FROM arrivals WHERE student = ? AND action = ?"
+            again = self._db.execute(query, (key, action)).fetchone() is not None
+            arrival = Arrival(turn, action, tuple(attempts))
+            merged = on_arrival(arrival, known, self._zone, again=again)
+            if not again or any(attempt not in known for attempt in merged):
+                row = (turn, action, key, dump(attempts))
+                self._db.execute("INSERT INTO arrivals VALUES (?, ?, ?, ?, 0)", row)
+            arrived = [each.id if each in known else self._save(key, each) for each in merged]
+            self.read_latest(key)
+            counting = latest(self.attempts(key), self._zone) if known or merged[1:] else []
+        return not counting or any(each.id in arrived or each.by for each in counting)
+
+    def take_back(self, key: str, action: int) -> None:
+        """Leave the student's attempts as they would be without this action. See `replay`."""
+        self._db.execute("DELETE FROM arrivals WHERE student = ? AND action = ?", (key, action))
+        query = "SELECT turn, action, attempts, migrated FROM arrivals WHERE student = ?"
+        arrivals = [
+            Arrival(turn, other, load(attempts, tuple[Attempt, ...]), migrated)
+            for turn, other, attempts, migrated in self._db.execute(
+                f"{query} ORDER BY turn", (key,)
+            )
+        ]
+        # An attempt keeps its row, which holds what it was read as when staff decided on it.
+        rows = {(each.stored, each.digest): each.id for each in self.attempts(key)}
+        kept = {
+            self._save(key, replace(each, id=rows.pop((each.stored, each.digest), 0)))
+            for each in replay(arrivals, self._zone)
+        }
+        gone = [(each.id,) for each in self.attempts(key) if each.id not in kept]
+        self._db.executemany("DELETE FROM attempts WHERE id = ?", gone)
+        self._db.execute("UPDATE students SET attempt = NULL, tied = 0 WHERE key = ?", (key,))
+        if kept:
+            self.read_latest(key)
+        else:
+            record_answers(self._db, key, None, self._course)
 
     def read_latest(self, key: str) -> Attempt:
         """Decide which attempt counts, and read its files unless this edition already has."""
@@ -84,7 +114,9 @@ class Store:
             "UPDATE students SET attempt = ?, tied = ? WHERE key = ?",
             (attempt.id, bool(rivals), key),
         )
-        marks.record_answers(self._db, key, None if rivals else submission.work, self._course)
+        is_read = submission.work and not rivals
+        origin = Origin(submission.chosen, attempt.files) if is_read else None
+        record_answers(self._db, key, origin, self._course)
         return attempt
 
     def unread(self) -> list[str]:
@@ -121,6 +153,11 @@ class Store:
         ).fetchone()
         return load(row[0], Result) if row else None
 
+    def findings(self, work: str | None) -> dict[str, Findings]:
+        query = "SELECT question, findings FROM findings WHERE work = ? AND edition = ?"
+        rows = self._db.execute(query, (work, self.judge_edition))
+        return {question: load(findings, Findings) for question, findings in rows}
+
     def record(self, work: str, result: Result) -> None:
         """Store a result. It replaces a grader failure, but never a result from another run."""
         earned = None if result.earned is None else str(result.earned)
@@ -148,7 +185,7 @@ class Store:
         )
         moved = work and old_work and work != old_work
         if moved and load(stored, Submission).chosen == submission.chosen:
-            for table in ("overrides", "settlements"):
+            for table in ("overrides", "settlements", "credits"):
                 self._db.execute(
                     f"UPDATE OR REPLACE {table} SET basis = ? WHERE student = ? AND basis = ?",
                     (work, key, old_work),
@@ -160,6 +197,7 @@ class Store:
         rows = self._db.execute(
             "SELECT id, attempt FROM attempts WHERE student = ?1 AND edition != ?2 AND work IN ("
             " SELECT basis FROM overrides WHERE student = ?1"
+            " UNION SELECT basis FROM credits WHERE student = ?1"
             " UNION SELECT basis FROM settlements WHERE student = ?1) ORDER BY id DESC",
             (key, self.reader_edition),
         )

@@ -47,14 +47,24 @@ class Students:
         for person in (student, *enrolment.entries):
             names += [(label, 1) for label in (person.key, person.email, *person.ids)]
             names.append((person.name, 2))
+        if enrolment.own:
+            names.append((enrolment.own.email, 1))
         self._db.execute("DELETE FROM names WHERE student = ?", (key,))
         self._db.executemany(
             "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
             [(_folded(name), rank, key) for name, rank in names if name],
         )
 
+    def row_of(self, key: str) -> str:
+        """The key of the row for the student whom a download gave this key."""
+        row = self._db.execute("SELECT student FROM aliases WHERE name = ?", (key,)).fetchone()
+        return str(row[0]) if row else key
+
     def called(self, name: str) -> list[str]:
         """Keys of the students with this key, or else this id or email, or else this name."""
+        return self._exactly(name) or sorted({k for n in _turned(name) for k in self._exactly(n)})
+
+    def _exactly(self, name: str) -> list[str]:
         rows = self._db.execute(
             "SELECT rank, student FROM names WHERE name = ? ORDER BY rank", (_folded(name),)
         ).fetchall()
@@ -63,7 +73,7 @@ class Students:
 
     def find(self, name: str) -> str:
         """The key of the one student meant."""
-        keys = self.called(name) or sorted({k for n in _turned(name) for k in self.called(n)})
+        keys = self.called(name)
         if len(keys) == 1:
             return keys[0]
         problem = f"This could be {' or '.join(keys)}." if keys else "There is no such student."
@@ -80,4 +90,4 @@ def _turned(name: str) -> list[str]:
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().strip()
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -1,7 +1,8 @@
 """What a download holds."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.intake.entries import FileEntry, read_uploads
 from autograder.model.submission import Receipt, Upload
@@ -22,6 +23,9 @@ class Download:
     kind: str  # such as "Canvas" or "plain folder"
     attempts: tuple[Attempt, ...]
     unmatched: tuple[tuple[str, str], ...] = ()  # paths that belong to nobody, and why
+    loose: dict[str, tuple[FileEntry, ...]] = field(
+        default_factory=dict
+    )  # the files at those paths
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,18 @@ class Claim:
 
     receipt: Receipt
     name: str | None  # what the student called it; empty for the LMS's folder, None for its receipt
+
+
+def loose_files(
+    entries: Iterable[FileEntry], unmatched: Iterable[tuple[str, str]]
+) -> dict[str, tuple[FileEntry, ...]]:
+    """The files at each unmatched path, so that staff can still give them to a student."""
+    paths = {path.rstrip("/"): path for path, _ in unmatched}
+    found = defaultdict(list)
+    for entry in entries:
+        if entry.top in paths and not entry.is_folder:
+            found[paths[entry.top]].append(entry)
+    return {path: tuple(files) for path, files in found.items()}
 
 
 def gather(entries: Iterable[FileEntry], claims: Mapping[str, Claim]) -> tuple[Attempt, ...]:

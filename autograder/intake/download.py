@@ -71,7 +71,7 @@ def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
     if len(downloads) == 1 and not attempts:
         inner = _zipped(path / next(iter(downloads)), stack)
         return replace(inner, unmatched=inner.unmatched + download.unmatched)
-    return Download(download.kind, attempts, (*download.unmatched, *downloads.items()))
+    return replace(download, attempts=attempts, unmatched=(*download.unmatched, *downloads.items()))
 
 
 def _holds_a_download(entry: FileEntry) -> str:

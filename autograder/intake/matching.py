@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from autograder.model.submission import Student
 
@@ -50,6 +51,21 @@ def match_roster(students: Iterable[Student], roster: Sequence[Student]) -> Matc
         absent=tuple(_apart(entry, everyone) for entry in roster if entry.key not in taken),
         unmatched={k: doubts.get(k, "Not on the roster.") for k in everyone if k not in listed},
     )
+
+
+def same_person(one: Student, other: Student) -> bool:
+    """Whether two records that share a student number are one person's, and not a mistyping."""
+    fewer, more = sorted((set(_words(one.name)), set(_words(other.name))), key=len)
+    return fewer <= more
+
+
+def resembles(name: str, student: Student) -> bool:
+    """Whether someone who typed `name` may have meant this student."""
+    labels = [*_names(student), *map(_squashed, _exact_ids(student))]
+    typed = _squashed(name)
+    numbers = re.findall(r"\d+", typed)  # ids that differ by a digit are other people's
+    alike = [label for label in labels if re.findall(r"\d+", label) == numbers]
+    return typed in _words(student.name) or bool(get_close_matches(typed, alike, 1, 0.9))
 
 
 def _groups(

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from autograder.intake.attempt import Attempt, Download
+from autograder.intake.attempt import Attempt, Download, loose_files
 from autograder.intake.entries import FileEntry
 from autograder.intake.layouts import read_lms
 from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script, is_zip, stem
@@ -38,7 +38,8 @@ def read_plain(entries: Sequence[FileEntry]) -> Download:
         keys.add(key)
         attempts.append(Attempt(Receipt((Student(key),), name), tuple(files)))
     attempts.sort(key=lambda attempt: attempt.receipt.origin)
-    return Download("plain folder", tuple(attempts), tuple(sorted(unmatched)))
+    loose = loose_files(entries, unmatched)
+    return Download("plain folder", tuple(attempts), tuple(sorted(unmatched)), loose)
 
 
 def whole_download(download: Download | None) -> str:

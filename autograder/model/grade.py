@@ -6,6 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 from autograder.model.course import RubricItem
+from autograder.model.finding import Credit, Findings
 from autograder.model.result import CodeError, Result
 from autograder.model.submission import Receipt, Status, Student
 
@@ -65,6 +66,30 @@ class StudentDoubt:
         return f"{self.basis[:16]}-{self.settlement.decision if self.settlement else 'open'}"
 
 
+class NeedKind(StrEnum):
+    UNREADABLE = "unreadable"
+    NOT_GRADED = "not graded"
+    UNMATCHED = "unmatched"
+    LATE = "late"
+    DRAFT = "draft"
+    OVERRIDE = "override"
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """Why a person must look at a student, apart from marking and doubts. For staff only."""
+
+    kind: NeedKind
+    text: str
+    target: str = ""  # the override that it is about
+
+
+@dataclass(frozen=True, slots=True)
+class Extension:
+    until: datetime
+    source: str  # where it was given, as staff would say it
+
+
 @dataclass(frozen=True, slots=True)
 class StudentGrade:
     student: Student
@@ -81,11 +106,23 @@ class StudentGrade:
     result: Result | None = None
     marks: dict[str, Mark] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
-    needs: tuple[str, ...] = ()  # staff only: why a person must look, besides marking and doubts
+    extension: Extension | None = None
+    waits_on: tuple[Need, ...] = ()
     staff_doubts: tuple[StudentDoubt, ...] = ()  # open and settled
     provisional: tuple[str, ...] = ()  # the questions with an open doubt
     awards: dict[str, str] = field(default_factory=dict)  # the reason for each awarded question
+    findings: dict[str, Findings] = field(default_factory=dict)  # by question
+    credits: dict[str, Credit] = field(default_factory=dict)  # by question
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(need.text for need in self.waits_on)
+
+    @property
+    def open_doubts(self) -> tuple[StudentDoubt, ...]:
+        return tuple(doubt for doubt in self.staff_doubts if doubt.is_open)
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.needs) or any(doubt.is_open for doubt in self.staff_doubts)
+        """Whether the grade is unsettled. Every output marks it as such, or holds it back."""
+        return bool(self.waits_on or self.open_doubts)

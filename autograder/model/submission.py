@@ -20,6 +20,7 @@ class Status(StrEnum):
     TOO_LARGE = "too large"
     UNSAFE_ARCHIVE = "unsafe archive"
     GRADER_FAILED = "grader failed"
+    SET_ASIDE = "set aside"  # staff found it to be nobody's work, or another student's
 
 
 class CellKind(StrEnum):
@@ -37,6 +38,7 @@ class Cell:
     # What its saved outputs show. They can be forged, so they never earn a point.
     ran_cleanly: bool = False
     saved_passes: tuple[str, ...] = ()  # questions whose checks passed
+    grade_id: str = ""  # nbgrader's name for the cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,7 @@ class Submission:
     chosen: str = ""  # the path of the upload that `work` was read from
     candidates: tuple[str, ...] = ()  # uploads that a person could choose instead
     notes: tuple[str, ...] = ()  # for the student, such as why this file was chosen
+    parts: tuple[str, ...] = ()  # of several notebooks, each one's upload, or "" if it is missing
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,3 +87,4 @@ class Receipt:
     time: datetime | None = None  # naive when the LMS gives no zone; None when it gives no time
     flagged_late: bool = False
     feedback_name: str = ""  # where the LMS wants this attempt's feedback in a zip
+    active: bool = False  # the student picked it in the LMS, perhaps over a later attempt

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from autograder.gradebook.causes import Affected
-from autograder.model.grade import Decision, StudentDoubt
+from autograder.gradebook.causes import Affected, cause_id
+from autograder.model.grade import Decision, StudentDoubt, StudentGrade
 from autograder.model.result import CodeError
 from autograder.publish.view import count, place_of, printable
 
@@ -19,6 +19,16 @@ DECIDED = {Decision.KEEP: "scores kept", Decision.AWARD: "full points awarded"}
 def one_line(text: str) -> str:
     """Text that may come from a notebook, unable to start a line or steer a terminal."""
     return printable(" ".join(text.split()))
+
+
+def unsettled(grade: StudentGrade) -> list[str]:
+    """Every reason why a grade needs a person."""
+    doubts = (
+        f"In doubt: {', '.join(doubt.questions)}. {one_line(doubt.cause)}"
+        f" See `triage settle {cause_id(doubt.cause)}`."
+        for doubt in grade.open_doubts
+    )
+    return [*grade.needs, *doubts]
 
 
 def questions_of(affected: Sequence[Affected]) -> str:

@@ -6,7 +6,7 @@ from autograder.model.grade import StudentGrade
 from autograder.model.storage import show_points
 
 BEFORE = ("student", "status")
-AFTER = ("autograded", "late_penalty_percent", "total", "name", "email")
+AFTER = ("autograded", "late_penalty_percent", "total", "name", "email", "provisional")
 
 
 def header(course: Course) -> list[str]:
@@ -34,6 +34,7 @@ def row(grade: StudentGrade, course: Course) -> list[str]:
         show_points(grade.total),
         as_text(student.name),
         as_text(student.email),
+        "yes" if grade.needs_a_person else "",
     ]
 
 

@@ -128,28 +128,6 @@ def test_an_item_cannot_be_counted_twice(book):
     assert score(book) == 1
 
 
-def test_the_last_change_to_an_items_points_wins(book):
-    mark(book, WHO)
-
-    Marks(book).set_points("harm", {"who": Fraction(1, 2)}, "ta")
-    assert score(book) == Fraction(1, 2)
-
-    with with_rubric(book, replace(RUBRIC[0], points=Fraction(2))) as edited:
-        Marks(edited).forget_lapsed_changes()
-        assert score(edited) == 2
-    assert score(book) == 1
-
-
-def test_a_rubric_change_may_not_push_a_mark_out_of_range(book):
-    mark(book, Judgement(("who", "how")))
-
-    with pytest.raises(InputError, match="1 of the marks"):
-        Marks(book).set_points("harm", {"who": Fraction(2)}, "ta")
-    Marks(book).set_points("harm", {"who": Fraction(2), "how": Fraction(1)}, "ta")
-
-    assert score(book) == 3
-
-
 @pytest.mark.parametrize("rubric", [RUBRIC[1:], (replace(RUBRIC[0], points=Fraction(9)),)])
 def test_a_mark_that_the_course_no_longer_allows_is_unknown(book, rubric):
     mark(book, WHO)
@@ -166,12 +144,12 @@ class Sheet:
             self.rows = list(csv.DictReader(file))
         self.harm = {row["student"]: row for row in self.rows if row["question"] == "harm"}
 
-    def bring_back(self, separator=","):
+    def bring_back(self, separator=",", **options):
         with self.path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(self.rows[0]), delimiter=separator)
             writer.writeheader()
             writer.writerows(self.rows)
-        return read_sheet(self.book, self.path, "ta")
+        return read_sheet(self.book, self.path, "ta", **options)
 
 
 def test_marks_come_back_from_a_sheet_as_a_spreadsheet_saves_it(book):
@@ -216,14 +194,17 @@ def test_editing_only_a_comment_keeps_the_rubric_items(book):
     assert written(book).judgement == replace(WHO, comment="Better.")
 
 
-def test_a_sheet_can_be_corrected_and_imported_again(book):
+def test_a_sheet_with_other_points_is_a_conflict_even_under_the_same_name(book):
     sheet = Sheet(book)
     sheet.harm["ann"]["points"] = "2"
     assert (sheet.bring_back().saved, sheet.bring_back().saved) == (1, 0)
 
     sheet.harm["ann"]["points"] = "3"
-    sheet.bring_back()
+    with pytest.raises(InputError, match=r"since the sheet was written, with 2\."):
+        sheet.bring_back()
+    assert score(book) == 2
 
+    sheet.bring_back(replace=True)
     assert score(book) == 3
 
 

@@ -79,7 +79,7 @@ def test_what_the_lms_penalises_is_not_penalised_again():
 def test_no_time_is_invented():
     assert late(None) == Lateness()
     flagged = late(None, flagged=True)
-    assert (flagged.share, flagged.undecided) == (0, True)
+    assert (flagged.share, bool(flagged.undecided)) == (0, True)
     assert not late(None, flagged=True, lms_penalises=True).undecided
     assert not late(None, DUE + timedelta(days=1), flagged=True).undecided
     assert not lateness(Receipt((), "", None, True), LatePolicy()).undecided

@@ -34,7 +34,7 @@ def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     for folder in fields.keys() & {entry.top for entry in entries}:
         students = _students(b"".join(fields[folder][b"submitters"]), folder)
         time = _time(b"".join(fields[folder][b"created_at"]))
-        claimed[folder] = Claim(Receipt(students, folder, time), "")
+        claimed[folder] = Claim(Receipt(students, folder, time, active=True), "")
     return claimed
 
 

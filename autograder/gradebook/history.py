@@ -1,0 +1,73 @@
+"""The numbered list of what staff did and can undo. `undo.py` takes an action back."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from autograder.model.storage import dump, load
+from autograder.model.submission import Student
+
+
+class Kind(StrEnum):
+    """Each comment says what the action's `subject` holds."""
+
+    DOWNLOAD = "download"  # a digest of all that it holds
+    ROSTER = "roster"  # its students, as JSON
+    CHOICE = "choice"
+    ATTACHMENT = "attachment"
+    ASSIGNMENT = "assignment"  # the stray's id
+    DISMISSAL = "dismissal"  # the stray's id
+    MARKS = "marks"  # the `action` that the imported marks share
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: int
+    kind: Kind
+    text: str
+    by: str  # empty for a download or a roster
+    at: datetime
+    undone_by: str | None
+
+
+class History:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def actions(self, key: str | None = None) -> list[Action]:
+        """Newest first. With `key`, those that gave this student work and are not undone."""
+        rows = self._db.execute(
+            "SELECT id, kind, text, by, at, undone_by FROM actions WHERE ?1 IS NULL"
+            " OR id IN (SELECT action FROM arrivals WHERE student = ?1) ORDER BY id DESC",
+            (key,),
+        )
+        return [
+            Action(number, Kind(kind), text, by, datetime.fromisoformat(at), undone_by)
+            for number, kind, text, by, at, undone_by in rows
+        ]
+
+    def record(self, kind: Kind, text: str, by: str, subject: str = "", source: str = "") -> int:
+        row = (kind, subject, source, text, by, datetime.now(UTC).isoformat())
+        query = "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
+        return self._db.execute(query, row).lastrowid or 0
+
+    def record_download(self, text: str, digest: str, source: str) -> int:
+        """A download that is graded again keeps its number, so that one undo takes it all back."""
+        query = "SELECT id FROM actions WHERE subject = ? AND source = ? AND undone_by IS NULL"
+        if row := self._db.execute(query, (digest, source)).fetchone():
+            now = datetime.now(UTC).isoformat()
+            self._db.execute("UPDATE actions SET at = ? WHERE id = ?", (now, row[0]))
+            return int(row[0])
+        return self.record(Kind.DOWNLOAD, text, "", digest, source)
+
+    def record_roster(self, roster: Sequence[Student]) -> None:
+        if tuple(roster) != next(self.rosters(), ()):
+            self.record(Kind.ROSTER, f"A roster of {len(roster):,}", "", dump(roster).decode())
+
+    def rosters(self) -> Iterator[tuple[Student, ...]]:
+        """The roster in force, then those that it replaced."""
+        query = "SELECT subject FROM actions WHERE kind = ? AND undone_by IS NULL ORDER BY id DESC"
+        for (stored,) in self._db.execute(query, (Kind.ROSTER,)).fetchall():
+            yield load(stored, tuple[Student, ...])
