@@ -36,16 +36,16 @@ class Origin:
     ) -> SavedNotebook:
         """A picture that was not handed in may be one of the course's. Raises `Unreadable`."""
 
-        def content(path: str) -> bytes:
-            query = "SELECT data FROM contents WHERE digest = ?"
-            rows = db.execute(query, (self.files.get(path),)).fetchall()
-            return rows[0][0] if rows else b""
-
         def beside(name: str) -> bytes | None:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
-            return content(path) or course_file(name)
+            return self.content(db, path) or course_file(name)
 
-        return SavedNotebook(Upload(self.path, content(self.path)), beside)
+        return SavedNotebook(Upload(self.path, self.content(db, self.path)), beside)
+
+    def content(self, db: sqlite3.Connection, path: str) -> bytes:
+        query = "SELECT data FROM contents WHERE digest = ?"
+        rows = db.execute(query, (self.files.get(path),)).fetchall()
+        return rows[0][0] if rows else b""
 
 
 def origin_of(db: sqlite3.Connection, key: str) -> Origin | None:

@@ -8,7 +8,7 @@ import posixpath
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from mimetypes import guess_type
 from typing import Any
@@ -23,10 +23,13 @@ PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/sv
 
 _LEFT_OUT = "pasted-picture"  # what `read_cells` puts in place of a long `data:` address
 _EMBEDDED = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
-_ADDRESS = re.compile(r"""(?:\]\( *<?|\]: *<?|src *= *["']?)([^"'<>\n]{1,300}?\.\w{3,4})\b""")
+_ADDRESS = re.compile(
+    r"""(?:\]\( *<?|\]: *<?|src *= *["']?)([^"'<>\n]{1,300}?\.(?:png|jpe?g|gif|webp|svg))\b""",
+    re.IGNORECASE,
+)
 _LINE_END = re.compile(r"\r\n?|\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_TAG = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<(?!img\b)[^<>]*>", re.DOTALL | re.IGNORECASE)
+_TAG = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<(?!img\b)[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 class Form(StrEnum):
@@ -77,32 +80,46 @@ class SavedNotebook:
         found = dict.fromkeys(map(self._shown, parts))
         return [each for each in found if each.source or each.outputs]
 
+    def illustrated(self, markdown: str, cells: Iterable[int]) -> Shown:
+        """Text from these cells, with its pictures. Colab embeds them; Jupyter attaches them."""
+        pictures: dict[str, str] = {}
+
+        def set_aside(embedded: re.Match[str]) -> str:
+            pictures[address := f"{_LEFT_OUT}-{len(pictures) + 1}"] = embedded[0]
+            return address
+
+        source = _EMBEDDED.sub(set_aside, markdown)
+        pictures.update(self._files(source))
+        for cell in cells:
+            pictures.update(_attachments(source, self._stored[cell]))
+        return Shown(CellKind.MARKDOWN, source, tuple(pictures.items()))
+
     def _shown(self, part: Part) -> Shown:
-        stored = self._stored[part.cell]
-        outputs = tuple(_outputs(stored))
-        if part.kind is not CellKind.MARKDOWN:
-            return Shown(part.kind, part.source, outputs=outputs)
-        source, embedded = _numbered(part, stored)
-        pictures = embedded | dict(self._files(source)) | dict(_attachments(source, stored))
-        return Shown(part.kind, source, tuple(pictures.items()), outputs)
+        stored, shown = self._stored[part.cell], Shown(part.kind, part.source)
+        if part.kind is CellKind.MARKDOWN:
+            shown = self.illustrated(_as_saved(part, stored), [part.cell])
+        return replace(shown, outputs=tuple(_outputs(stored)))
 
     def _files(self, source: str) -> Iterator[tuple[str, str]]:
         for address in map(unquote, _ADDRESS.findall(source)):
-            kind = guess_type(address)[0]
-            if kind in PICTURE_TYPES and (data := self._read_file(posixpath.normpath(address))):
-                yield address, _data_address(kind, data)
+            if picture := as_picture(address, self._read_file(posixpath.normpath(address))):
+                yield address, picture
 
 
-def _numbered(part: Part, stored: Any) -> tuple[str, dict[str, str]]:
-    """Give each picture that is embedded in the text, as Colab saves them, its own address."""
+def as_picture(name: str, data: bytes | None) -> str:
+    """The `data:` address of a file, if it is a picture."""
+    kind = guess_type(name)[0]
+    return _data_address(kind, data) if data and kind in PICTURE_TYPES else ""
+
+
+def _as_saved(part: Part, stored: Any) -> str:
+    """The part's text, with the embedded pictures that `read_cells` left out."""
     if _LEFT_OUT not in part.source:
-        return part.source, {}
+        return part.source
     lines = _LINE_END.split(_text(stored, "source"))
     own = (line for at, line in enumerate(lines) if part.lines is None or at in part.lines)
-    found = _EMBEDDED.findall("\n".join(own))
-    first, *rest = part.source.split(_LEFT_OUT, len(found))
-    pictures = {f"{_LEFT_OUT}-{number}": each for number, each in enumerate(found, 1)}
-    return first + "".join(map("".join, zip(pictures, rest, strict=False))), pictures
+    pictures = iter(_EMBEDDED.findall("\n".join(own)))
+    return re.sub(rf"{_LEFT_OUT}(?![\w.-])", lambda _: next(pictures, _LEFT_OUT), part.source)
 
 
 def _attachments(source: str, stored: Any) -> Iterator[tuple[str, str]]:

@@ -208,7 +208,7 @@ def _case(case: CaseResult, question: QuestionResult) -> CaseView:
     said = (question.hint, *(fact.text for fact in facts))
     # Advice on a formula would mislead a student whose function never came to exist.
     if case.hint and case.hint not in said and case.verdict is not Verdict.UNDEFINED:
-        facts += labelled(("" if case.passed else "Hint", case.hint))
+        facts += labelled(("" if case.passed else "General advice", case.hint))
     score = Score(case.earned, case.worth)
     return CaseView(printable(case.title), case.hidden, case.passed, case.verdict, score, facts)
 

@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Iterable
 from datetime import datetime
 from hmac import compare_digest
+from importlib.resources import files
 from secrets import token_urlsafe
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -24,6 +25,7 @@ from flask import (
     render_template,
     request,
     send_file,
+    send_from_directory,
     session,
     url_for,
 )
@@ -32,20 +34,23 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import Forbidden, HTTPException, SecurityError
 
 from autograder.errors import TriageError
+from autograder.gradebook.policy import local, show_time
 from autograder.model.storage import show_points
 from autograder.publish.doubts import DECIDED, OTHER_REMEDY
 from autograder.publish.html import DOUBT_FILTERS, LOOK, code_marks, template
 from autograder.publish.view import count, detail_facts, error_facts
-from autograder.web import comparing, marking, needs, prose, students
+from autograder.web import cells, comparing, decisions, marking, needs, prose, rubrics, students
 from autograder.web.context import book, name_of, page_range, review_state, typed_text
+from autograder.web.files import files_of
 from autograder.web.state import ReviewState
 
 LARGEST_UPLOAD_MB = 100
 LONGEST_NAME = 60
 
+# MathJax writes styles as it goes. They can load nothing, because every source is limited too.
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; frame-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self'; "
+    "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY,
@@ -71,14 +76,16 @@ def create_app(shared: ReviewState, secret: str) -> Flask:
     _set_up_templates(app)
     app.before_request(_guard)
     app.after_request(_add_headers)
+    app.after_request(_confirm_draft)
     app.teardown_request(_close_book)
     for kind in (HTTPException, TriageError, sqlite3.OperationalError):
         app.register_error_handler(kind, _problem)
     app.add_url_rule("/look.css", "look", lambda: send_file(LOOK))
+    app.add_url_rule("/mathjax/<path:name>", "mathjax", _mathjax)
     app.add_url_rule("/marker", "marker", _marker, methods=["GET", "POST"])
     app.add_url_rule("/preference", "preference", _preference, methods=["POST"])
     app.add_url_rule("/published", "published", lambda: render_template("published.html"))
-    for room in (marking, needs, students, comparing):
+    for room in (marking, rubrics, needs, students, decisions, comparing):
         app.register_blueprint(room.pages)
     app.wsgi_app = _behind(secret, app.wsgi_app)  # type: ignore[method-assign, assignment]
     return app
@@ -99,7 +106,7 @@ def _same(given: str, wanted: str) -> bool:
 
 
 def _guard() -> ResponseReturnValue | None:
-    if request.routing_exception or request.endpoint in ("static", "look"):
+    if request.routing_exception or request.endpoint in ("static", "look", "mathjax"):
         return None
     if "csrf" not in session:
         session.update(csrf=token_urlsafe(), seat=token_urlsafe(8), names=False, by_name=False)
@@ -116,6 +123,17 @@ def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response
+
+
+def _confirm_draft(response: Response) -> Response:
+    """The browser keeps what was typed in a form until a page tells it that the form was saved."""
+    if response.status_code == 303 and request.method == "POST" and "draft" in request.form:
+        session["saved_draft"] = request.form["draft"]
+    return response
+
+
+def _mathjax(name: str) -> Response:
+    return send_from_directory(str(files("mathjax") / "static" / "mathjax" / "es5"), name)
 
 
 def _close_book(_: BaseException | None) -> None:
@@ -147,8 +165,8 @@ def _preference() -> ResponseReturnValue:
 
 
 def _when(moment: datetime) -> str:
-    local = moment.astimezone() if moment.tzinfo else moment
-    return f"{local.day} {local:%b %Y, %H:%M %Z}".strip()
+    """On the course's clock, as deadlines are."""
+    return show_time(local(moment, book().policy))
 
 
 def _set_up_templates(app: Flask) -> None:
@@ -156,6 +174,8 @@ def _set_up_templates(app: Flask) -> None:
     jinja.undefined = StrictUndefined
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(
+        book=book,
+        files_of=files_of,
         review_state=review_state,
         name_of=name_of,
         other_remedy=OTHER_REMEDY,
@@ -165,5 +185,10 @@ def _set_up_templates(app: Flask) -> None:
     )
     jinja.filters.update(DOUBT_FILTERS, code_marks=code_marks, error_facts=error_facts)
     jinja.filters.update(
-        points=show_points, count=count, detail_facts=detail_facts, prose=prose.render, when=_when
+        points=show_points,
+        count=count,
+        detail_facts=detail_facts,
+        prose=prose.render,
+        rendered=cells.rendered,
+        when=_when,
     )

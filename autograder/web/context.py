@@ -3,10 +3,12 @@
 from fractions import Fraction
 from typing import TypeVar
 
-from flask import current_app, g, request, session
+from flask import abort, current_app, g, request, session
 
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
+from autograder.gradebook.marks_entry import Marks
+from autograder.gradebook.rubric import Rubric
 from autograder.intake.table import read_number
 from autograder.publish.view import label
 from autograder.web.state import ReviewState
@@ -30,6 +32,12 @@ def book() -> Gradebook:
 
 def marker() -> str:
     return str(session["marker"])
+
+
+def asked_rubric() -> Rubric:
+    """The rubric of the written question that the address names."""
+    rubrics = Marks(book()).questions
+    return rubrics.get(request.args["question"]) or abort(404, "There is no such question.")
 
 
 def name_of(key: str) -> str:

@@ -1,18 +1,20 @@
 """The pages for marking one question across the class."""
 
-from collections import Counter
-from fractions import Fraction
-
 from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from autograder.errors import InputError
+from autograder.gradebook.answers import origin_of
+from autograder.gradebook.comments import comments_on
 from autograder.gradebook.marks_entry import LONGEST_COMMENT, Judgement, Marks, Written
-from autograder.intake.answers import DOUBTS
+from autograder.gradebook.rubric import Rubric
+from autograder.intake.answers import DOUBTS, find_answers
+from autograder.intake.displays import SavedNotebook
 from autograder.intake.table import read_number
-from autograder.model.course import WrittenQuestion
 from autograder.model.storage import show_points
+from autograder.web.cells import definitions
 from autograder.web.context import (
+    asked_rubric,
     book,
     explain,
     marker,
@@ -24,7 +26,6 @@ from autograder.web.context import (
 from autograder.web.queue import Claims, Queue
 
 LONGEST_TRAIL = 40  # saves that can be undone; the trail lives in a cookie
-COMMENTS_OFFERED = 200
 
 pages = Blueprint("marking", __name__)
 
@@ -40,13 +41,19 @@ def overview() -> ResponseReturnValue:
 
 @pages.get("/next")
 def next_answer() -> ResponseReturnValue:
-    return _move_on(_question(), request.args.get("after", type=int))
+    return _move_on(asked_rubric(), request.args.get("after", type=int))
 
 
 @pages.get("/answer/<int:number>")
 def answer(number: int) -> ResponseReturnValue:
-    written = current(number)
+    written = _current(number)
     return _answer_page(written, written.judgement or Judgement())
+
+
+@pages.get("/answer/<int:number>/notebook")
+def whole_notebook(number: int) -> ResponseReturnValue:
+    """A piece of a page, addressed by the answer's number so that the marker sees no name."""
+    return render_template("notebook.html", notebook=_notebook(_current(number)))
 
 
 @pages.post("/answer/<int:number>")
@@ -56,7 +63,7 @@ def save(number: int) -> ResponseReturnValue:
         tuple(request.form.getlist("item")), read_number(typed), typed_text("comment")
     )
     with book().transaction():
-        marks, written = Marks(book()), current(number)
+        marks, written = Marks(book()), _current(number)
         try:
             _check(marks, written, draft)
         except InputError as error:
@@ -85,12 +92,12 @@ def undo() -> ResponseReturnValue:
 
 @pages.get("/untouched")
 def untouched() -> ResponseReturnValue:
-    return _untouched_page(_question())
+    return _untouched_page(asked_rubric())
 
 
 @pages.post("/untouched")
 def confirm_untouched() -> ResponseReturnValue:
-    question, seen = _question(), set(request.form["answers"].split())
+    question, seen = asked_rubric(), set(request.form["answers"].split())
     try:
         judgement = Judgement((), typed_number("points"), typed_text("comment"))
         with book().transaction():
@@ -109,48 +116,30 @@ def confirm_untouched() -> ResponseReturnValue:
 
 @pages.get("/answers")
 def listing() -> ResponseReturnValue:
-    marks, queue = Marks(book()), _queue(_question())
+    marks, queue = Marks(book()), _queue(asked_rubric())
     item = request.args.get("item")
     slots = [slot for slot in queue.slots if item is None or item in slot.items]
     return render_template(
         "answers.html",
         queue=queue,
         rows=[(slot, marks.answer(slot.id)) for slot in paged(slots)],
-        item=next((each for each in queue.question.rubric if each.key == item), None),
+        item=next((each for each in queue.question.items if each.key == item), None),
         doubts=DOUBTS,
         total=len(slots),
     )
 
 
-@pages.get("/rubric")
-def rubric() -> ResponseReturnValue:
-    return _rubric_page(_question())
-
-
-@pages.post("/rubric")
-def change_rubric() -> ResponseReturnValue:
-    question = _question()
-    try:
-        with book().transaction():
-            Marks(book()).set_points(question.name, _edited_points(question), marker())
-    except InputError as error:
-        return _rubric_page(question, explain(error)), 409
-    review_state().publisher.request(book())
-    flash("The rubric is saved, and every mark follows it.")
-    return redirect(url_for(".next_answer", question=question.name), 303)
-
-
-def current(number: int) -> Written:
+def _current(number: int) -> Written:
     written = Marks(book()).answer(number) if number.bit_length() < 64 else None
     return written or abort(404, "That answer is no longer in the gradebook.")
 
 
-def _question() -> WrittenQuestion:
-    questions = Marks(book()).questions
-    return questions.get(request.args["question"]) or abort(404, "There is no such question.")
+def _notebook(written: Written) -> SavedNotebook:
+    origin = origin_of(book().db, written.student) or abort(404, "That answer has no file.")
+    return origin.open(book().db, review_state().course_file)
 
 
-def _queue(question: WrittenQuestion) -> Queue:
+def _queue(question: Rubric) -> Queue:
     return Queue.of(book(), question, by_name=session["by_name"])
 
 
@@ -171,14 +160,18 @@ def _check(marks: Marks, written: Written, draft: Judgement) -> None:
         who = written.saved.by if written.saved else "Someone"
         problem = f"{who} changed this mark while you were reading. Yours is not saved yet."
         raise InputError("", problem, "Save again to replace theirs, or skip to keep it.")
+    if request.form["rubric"] != marks.questions[written.question].version:
+        problem = "The rubric changed while you were reading. Your mark is not saved yet."
+        raise InputError("", problem, "Check the items and the points, then save again.")
     if typed_text("points"):
         typed_number("points")
     elif not draft.items:  # or a stray Enter would save a zero
-        raise InputError("", "Nothing is ticked.", "Tick an item, or press 0 for no credit.")
+        remedy = "Tick an item, or press 0 for no credit or F for full credit."
+        raise InputError("", "Nothing is ticked.", remedy)
     marks.check(written.question, draft)
 
 
-def _move_on(question: WrittenQuestion, after: int | None) -> ResponseReturnValue:
+def _move_on(question: Rubric, after: int | None) -> ResponseReturnValue:
     with book().transaction():
         queue = _queue(question)
         number = _claims().next(queue, after)
@@ -186,7 +179,11 @@ def _move_on(question: WrittenQuestion, after: int | None) -> ResponseReturnValu
         return redirect(url_for(".answer", number=number), 303)
     if queue.untouched:
         return redirect(url_for(".untouched", question=question.name), 303)
-    rest = "other markers have the rest open" if queue.to_read else "every answer is marked"
+    left = {slot.notebook for slot in queue.to_read}
+    holders = {who for held, who in _claims().others(question.name).items() if held in left}
+    rest = (
+        f"the rest are open with {', '.join(sorted(holders))}" if left else "every answer is marked"
+    )
     flash(f"In {question.name}, {rest}.")
     return redirect(url_for(".overview"), 303)
 
@@ -198,39 +195,30 @@ def _answer_page(written: Written, draft: Judgement, problem: str = "") -> str:
         holder = _claims().open(written)
     trail = list(dict.fromkeys(number for _, number in session.get("trail", []) if number))
     earlier = trail[: trail.index(written.id)] if written.id in trail else trail
+    notebook = _notebook(written)
+    found = find_answers(notebook.cells, book().course)[written.question]
     return render_template(
         "answer.html",
+        shown=notebook.shown(found.parts),
+        elsewhere=notebook.shown(found.other_parts),
+        definitions=definitions(notebook.cells),
+        reference=review_state().references.of(question.name),
+        added=session.pop("added_item", None),
         queue=Queue.of(book(), question),
         written=written,
-        draft=draft,
+        judgement=draft,
         problem=problem,
         holder=holder,
         doubt=DOUBTS.get(written.answer.place),
         sharing=len(marks.sharing(written)),
         lapsed=None if written.saved else marks.lapsed(written),
         overrides=book().student_grade(written.student).overrides,
-        comments=marks.comments(question.name, COMMENTS_OFFERED, keyed=9),
+        comments=comments_on(book().db, question.name),
         longest_comment=LONGEST_COMMENT,
         previous=earlier[-1] if earlier else None,
     )
 
 
-def _untouched_page(question: WrittenQuestion, problem: str = "") -> str:
-    given = book().course.handout[question.first_cell : question.end_cell]
+def _untouched_page(question: Rubric, problem: str = "") -> str:
+    given = [each.cell for each in book().course.handout if each.question == question.name]
     return render_template("untouched.html", queue=_queue(question), given=given, problem=problem)
-
-
-def _rubric_page(question: WrittenQuestion, problem: str = "") -> str:
-    queue = Queue.of(book(), question)
-    given = next(each for each in book().course.written if each.name == question.name)
-    uses = Counter(key for slot in queue.marked for key in slot.items)
-    return render_template("rubric.html", queue=queue, given=given, uses=uses, problem=problem)
-
-
-def _edited_points(question: WrittenQuestion) -> dict[str, Fraction]:
-    """Only the fields that were edited, so a stale page undoes nobody's change."""
-    return {
-        item.key: typed_number(f"points:{item.key}")
-        for item in question.rubric
-        if request.form.get(f"points:{item.key}") != request.form.get(f"shown:{item.key}")
-    }

@@ -1,93 +1,90 @@
-"""The pages that list who needs a person, and settle a cause of doubt for many students at once."""
+"""The pages that list all that needs a person, and all that has been settled."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from collections.abc import Sequence
+
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from autograder.errors import InputError
-from autograder.gradebook import settlements
-from autograder.gradebook.causes import Cause, find_cause
-from autograder.model.grade import Decision
-from autograder.publish.doubts import DECIDED
-from autograder.publish.view import count
-from autograder.web.context import book, explain, marker, paged, review_state, typed_text
+from autograder.gradebook.causes import find_cause
+from autograder.gradebook.strays import Stray
+from autograder.web.context import book, explain, page_range, paged
+from autograder.web.files import download, preview
+from autograder.web.students import matching
+
+_AMENDED = "SELECT student FROM overrides UNION SELECT student FROM extensions ORDER BY 1"
 
 pages = Blueprint("needs", __name__)
 
 
 @pages.get("/needs")
 def listing() -> ResponseReturnValue:
-    return _listing()
+    return needs_page()
 
 
 @pages.get("/cause")
 def cause() -> ResponseReturnValue:
+    return cause_page(request.args["id"])
+
+
+@pages.get("/stray")
+def stray() -> ResponseReturnValue:
+    return stray_page()
+
+
+@pages.get("/stray/file")
+def stray_file() -> ResponseReturnValue:
+    return download(_stray().attempt)
+
+
+def needs_page(problem: str = "") -> str:
+    """One list that is cut into pages: what is open, and then what can be undone."""
+    causes = book().causes()
+    sections: dict[str, Sequence[object]] = {
+        "waiting": [each for each in causes if each.open],
+        "people": [student.key for student, _ in book().needs()],
+        "strays": [each for each in book().strays() if not each.key],
+        "settled": [each for each in causes if not each.open],
+        "amended": [key for (key,) in book().db.execute(_AMENDED).fetchall()],
+        "actions": [each for each in book().history.actions() if each.undone_by is None],
+    }
+    shown, total, page = {}, 0, page_range()
+    for name, rows in sections.items():
+        shown[name] = rows[max(page.start - total, 0) : max(page.stop - total, 0)]
+        total += len(rows)
+    return render_template(
+        "needs.html",
+        **shown,
+        nobody=not (sections["waiting"] or sections["people"] or sections["strays"]),
+        notices=book().notices(),
+        everyone=matching(""),
+        total=total,
+        problem=problem,
+    )
+
+
+def cause_page(wanted: str, problem: str = "") -> str:
     try:
-        found = find_cause(book().causes(), request.args["id"])
+        found = find_cause(book().causes(), wanted)
     except InputError as error:
         abort(404, explain(error))
     students = found.open + found.settled
-    return render_template("cause.html", cause=found, students=paged(students), total=len(students))
-
-
-@pages.post("/settle")
-def settle() -> ResponseReturnValue:
-    """For the student in the form's `key`, or else for everyone under the cause."""
-    action, key = request.form["action"], request.form.get("key")
-    if action not in (*Decision, "undo"):
-        abort(400, "There is no such action.")
-    try:
-        with book().transaction():
-            done = _act(action, request.form["cause"], key)
-    except InputError as error:
-        return _listing(explain(error)), 409
-    review_state().publisher.request(book())
-    flash(done)
-    return redirect(_page_of_the_form(), 303)
-
-
-def _page_of_the_form() -> str:
-    page, start = request.args.get("page", ""), request.args.get("start")
-    if page.startswith("students."):
-        return url_for("students.student", key=request.form["key"])
-    if page == "needs.cause":
-        return url_for(".cause", id=request.form["cause"], start=start)
-    return url_for(".listing", start=start)
-
-
-def _act(action: str, wanted: str, key: str | None) -> str:
-    _check_seen(find_cause(book().causes(), wanted), key)
-    keys = [key] if key else []
-    if action == "undo":
-        done, changed = "Open again", settlements.undo(book(), wanted, by=marker(), keys=keys)
-    else:
-        decision, reason = Decision(action), typed_text("reason")
-        done = DECIDED[decision].capitalize()
-        changed = settlements.settle(
-            book(), wanted, decision, by=marker(), reason=reason, keys=keys
-        )
-    return f"{done} for {count(len(changed.students), 'student')}."
-
-
-def _check_seen(cause: Cause, key: str | None) -> None:
-    """A button decides only on the students and the work that its page showed."""
-    theirs = (each.doubt.version for each in cause.affected if each.student.key == key)
-    if request.form.get("seen") != (next(theirs, "") if key else cause.version):
-        problem = "The students under that cause changed while your page was open."
-        raise InputError(cause.id, problem, "Nothing was changed. Look again, then decide.")
-
-
-def _listing(problem: str = "") -> str:
-    causes, people = book().causes(), book().needs()
-    waiting = [each for each in causes if each.open]
-    rows = [*waiting, *people, *causes[len(waiting) :]]
-    shown = paged(rows)
     return render_template(
-        "needs.html",
-        waiting=[row for row in shown if isinstance(row, Cause) and row.open],
-        people=[row for row in shown if not isinstance(row, Cause)],
-        settled=[row for row in shown if isinstance(row, Cause) and not row.open],
-        nobody=not (waiting or people),
-        unmatched=book().unmatched(),
-        total=len(rows),
+        "cause.html", cause=found, students=paged(students), total=len(students), problem=problem
+    )
+
+
+def stray_page(problem: str = "") -> str:
+    found = _stray()
+    return render_template(
+        "stray.html",
+        stray=found,
+        preview=preview(found.attempt),
+        everyone=matching(""),
         problem=problem,
     )
+
+
+def _stray() -> Stray:
+    strays = (each for each in book().strays() if each.id == request.args["stray"])
+    return next(strays, None) or abort(404, "That file has been assigned or dismissed.")

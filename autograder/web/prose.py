@@ -1,43 +1,45 @@
-"""Markdown and maths as HTML that can neither run nor load anything."""
+"""Markdown and saved HTML as Jupyter shows them, but unable to run or load anything."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from html import unescape
 from typing import Any
-from xml.etree.ElementTree import tostring
+from urllib.parse import unquote
 
 import nh3
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-LONGEST_MARKDOWN = 20_000  # characters; longer text is shown as it was typed
-LONGEST_FORMULA = 2000
+from autograder.web.maths import around_formulas
 
-_HTML = (
-    "a|b|blockquote|br|caption|center|code|dd|del|div|dl|dt|em|font|h1|h2|h3|h4|h5|h6|hr|i|kbd|li|"
-    "mark|ol|p|pre|s|small|span|strong|sub|sup|table|tbody|td|tfoot|th|thead|tr|u|ul"
+LONGEST_MARKDOWN = 50_000  # characters; longer text is shown as it was typed
+
+Pictures = tuple[tuple[str, str], ...]  # an address in the text, and its `data:` address
+
+_TAGS = (
+    "a|b|big|blockquote|br|caption|center|cite|code|dd|del|details|div|dl|dt|em|figcaption|figure|"
+    "font|h1|h2|h3|h4|h5|h6|hr|i|img|ins|kbd|li|mark|ol|p|pre|q|s|small|span|strike|strong|sub|"
+    "summary|sup|table|tbody|td|tfoot|th|thead|tr|tt|u|ul"
 )
-_MATHML = (
-    "math|menclose|mfrac|mi|mn|mo|mover|mpadded|mroot|mrow|mspace|msqrt|mstyle|msub|msubsup|msup|"
-    "mtable|mtd|mtext|mtr|munder|munderover"
-)
-_MATH_ATTRIBUTES = "accent|display|displaystyle|fence|form|linethickness|mathvariant|stretchy"
-_OTHER_MARKUP = re.compile(rf"<(?!/?({_HTML})( [\w-]+=[^<>]*)? ?/?>)", re.IGNORECASE)
+_STYLES = "background-color color font-style font-weight text-align text-decoration"
+_OTHER_MARKUP = re.compile(rf"<(?!/?({_TAGS})(\s+[\w-]+\s*=[^<>]*)?\s*/?>)", re.IGNORECASE)
 _OTTER_MARKER = re.compile(r"<!-- (BEGIN|END) QUESTION -->")
-_MACRO = re.compile(r"\\(def|let|(re)?new|provide|Declare)")  # they can expand without bound
-_EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=]*")
+_EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpe?g|gif|webp|svg\+xml);base64,[\w+/=\s]*")
+_IMAGE = re.compile(
+    r"""(<img\b[^<>]*?\ssrc\s*=\s*)("[^"<>]*"|'[^'<>]*'|[^\s<>]+)([^<>]*>)?""", re.IGNORECASE
+)
 
 _CLEANER = nh3.Cleaner(
-    tags={*_HTML.split("|"), *_MATHML.split("|"), "img"},
+    tags=set(_TAGS.split("|")),
     attributes={
-        "*": {"title", "colspan", "rowspan", "start", *_MATH_ATTRIBUTES.split("|")},
-        "img": {"src", "alt"},
+        "*": {"title", "colspan", "rowspan", "start", "align", "style"},
+        "img": {"src", "alt", "width"},
+        "font": {"color"},
     },
+    allowed_classes={"span": {"maths"}, "table": {"dataframe"}},
+    filter_style_properties=set(_STYLES.split()),
     attribute_filter=lambda _, name, value: (
         None if name == "src" and not _EMBEDDED_IMAGE.fullmatch(value) else value
     ),
@@ -46,37 +48,33 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def clean(html: str) -> Markup:
-    """Only text, its structure and embedded images: no style, link, script or address."""
-    return Markup(_CLEANER.clean(html))
+def clean(html: str, pictures: Pictures = ()) -> Markup:
+    """Only text, its structure, its colour and embedded images: no link, script or address."""
+    known = dict(pictures)
+
+    def embedded(image: re.Match[str]) -> str:
+        address = unquote(unescape(image[2].strip("\"'")))
+        source = known.get(address, address)
+        if _EMBEDDED_IMAGE.fullmatch(source):
+            return f'{image[1]}"{source}"{image[3] or ""}'
+        return f"<mark>A picture that is not in the hand-in: {escape(address[:200])}</mark>"
+
+    return Markup(_CLEANER.clean(_IMAGE.sub(embedded, html)))
 
 
-def render(markdown: str, attachments: Mapping[str, str] | None = None) -> Markup:
-    """`attachments` gives the data address of each image that is pasted in the cell."""
+def render(markdown: str, pictures: Pictures = ()) -> Markup:
     if len(markdown) > LONGEST_MARKDOWN:
-        return Markup("<pre>{}</pre>").format(markdown)
-    return _render(markdown, attachments) if attachments else _render_text(markdown)
+        return clean(Markup("<pre>{}</pre>").format(markdown) + _gallery(pictures))
+    return clean(_html_of(markdown), pictures)
 
 
 @lru_cache(maxsize=512)  # every student has the same prompts and handout cells
-def _render_text(markdown: str) -> Markup:
-    return _render(markdown, {})
+def _html_of(markdown: str) -> str:
+    return around_formulas(_OTTER_MARKER.sub("", markdown), _PARSER.render)
 
 
-def _render(markdown: str, attachments: Mapping[str, str]) -> Markup:
-    return clean(_PARSER.render(_OTTER_MARKER.sub("", markdown), {"attachments": attachments}))
-
-
-def _formula(latex: str, display: str) -> str:
-    if len(latex) <= LONGEST_FORMULA and not _MACRO.search(latex):
-        try:
-            tree = convert_to_element(latex, display=display)
-            for element in tree.iter():  # its text holds character references
-                element.text = element.text and unescape(element.text)
-            return tostring(tree, encoding="unicode")
-        except Exception:  # its errors for bad LaTeX share no base class
-            pass
-    return f"<code>{escape(latex)}</code>"
+def _gallery(pictures: Pictures) -> Markup:
+    return Markup().join(Markup('<img src="{}">').format(source) for _, source in pictures)
 
 
 def _html(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
@@ -88,31 +86,19 @@ def _link(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
     return f'<a title="{escape(tokens[index].attrs["href"])}">'
 
 
-def _image(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
-    token = tokens[index]
-    address = str(token.attrs["src"])
-    source = env["attachments"].get(_PARSER.normalizeLinkText(address), address)
-    if _EMBEDDED_IMAGE.fullmatch(source):
-        return f'<img src="{source}" alt="{escape(token.content)}">'
-    where = "see the whole notebook" if address.startswith("attachment:") else "not loaded"
-    return f'<mark title="{escape(address)}">Image, {where}: {escape(token.content)}</mark>'
+def _definition(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    """Markdown takes a footnote such as `[1]: Jurafsky` for a link's address, and would hide it."""
+    meta = tokens[index].meta
+    return f"<p>{escape('[{label}]: {url} {title}'.format(**meta)[:300].strip())}</p>"
 
 
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    parser.disable("reference")  # `[1]: a source` would vanish
-    parser.use(
-        dollarmath_plugin,
-        allow_labels=False,
-        allow_digits=False,  # $5 and $10 are money
-        double_inline=True,
-        renderer=lambda latex, how: _formula(latex, "block" if how["display_mode"] else "inline"),
-    )
-    parser.use(amsmath_plugin, renderer=lambda latex: _formula(latex, "block"))
+    options = {"maxNesting": 40, "inline_definitions": True}
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
     parser.add_render_rule("html_block", _html)
     parser.add_render_rule("html_inline", _html)
     parser.add_render_rule("link_open", _link)
-    parser.add_render_rule("image", _image)
+    parser.add_render_rule("definition", _definition)
     return parser
 
 

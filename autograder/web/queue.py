@@ -4,13 +4,14 @@ import time
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from autograder.gradebook import Gradebook
 from autograder.gradebook.marks_entry import Judgement, Written
+from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.scoring import TOTAL
 from autograder.intake.answers import Place
-from autograder.model.course import WrittenQuestion
 
 CLAIM_SECONDS = 15 * 60  # then a closed tab no longer keeps an answer from others
 
@@ -28,17 +29,17 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Queue:
-    question: WrittenQuestion
+    question: Rubric
     slots: list[Slot]
 
     @classmethod
-    def of(cls, book: Gradebook, question: WrittenQuestion, *, by_name: bool = False) -> "Queue":
+    def of(cls, book: Gradebook, question: Rubric, *, by_name: bool = False) -> "Queue":
         @cache  # a class has few different marks
         def mark(items: str | None, typed: str | None) -> tuple[tuple[str, ...], Fraction | None]:
             if items is None:
                 return (), None
             judgement = Judgement.stored(items, typed)
-            return judgement.items, judgement.worth(question)
+            return judgement.items if typed is None else (), judgement.worth(question)
 
         rows = book.db.execute(
             """SELECT id, student, notebook, place = ?1, items, points FROM marked_answers
@@ -93,21 +94,24 @@ class Claims:
         return dict(self._db.execute(query, (question, self._seat, time.time())))
 
     def next(self, queue: Queue, after: int | None) -> int | None:
+        """What is held under the marker's own name comes last: it may be from before a restart."""
         name = queue.question.name
-        taken = self.others(name)
-        for slot in queue.following(after):
-            if slot.notebook not in taken:
-                self._take(name, slot.notebook)
-                return slot.id
+        taken, waiting = self.others(name), queue.following(after)
+        free = (slot for slot in waiting if slot.notebook not in taken)
+        own = (slot for slot in waiting if taken.get(slot.notebook) == self._marker)
+        if slot := next(chain(free, own), None):
+            self._take(name, slot.notebook)
+            return slot.id
         self.release()
         return None
 
     def open(self, written: Written) -> str:
         """Claim this answer. If another marker has it open, return their name instead."""
-        holder = self.others(written.question).get(written.notebook, "")
-        if not holder:
-            self._take(written.question, written.notebook)
-        return holder
+        holder = self.others(written.question).get(written.notebook, self._marker)
+        if holder != self._marker:
+            return holder
+        self._take(written.question, written.notebook)
+        return ""
 
     def release(self) -> None:
         self._db.execute("DELETE FROM claims WHERE seat = ?", (self._seat,))

@@ -5,14 +5,12 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 from secrets import token_urlsafe
-from threading import Thread
 
 from waitress.server import create_server
 
 from autograder.config import load_config
 from autograder.errors import InputError, TriageError
 from autograder.web.app import LARGEST_UPLOAD_MB, create_app
-from autograder.web.notebook import warm_up
 from autograder.web.state import Judges, ReviewState
 
 HOST = "127.0.0.1"
@@ -48,5 +46,4 @@ def _run(state: ReviewState, port: int, announce: Callable[[str], None]) -> None
         max_request_body_size=LARGEST_UPLOAD_MB * 2**20,
     )
     announce(f"http://{HOST}:{listener.getsockname()[1]}/{secret}/")
-    Thread(target=warm_up, daemon=True).start()
     server.run()

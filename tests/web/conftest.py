@@ -41,7 +41,7 @@ class Classroom:
         path.write_text(notebook if isinstance(notebook, str) else json.dumps(notebook), "utf-8")
 
     def grade(self):
-        done = run_triage("grade", "handed-in", cwd=self.root)
+        done = run_triage("grade", "handed-in", "--no-hints", cwd=self.root)
         assert done.returncode in (0, 1), done.stderr
 
     def column(self, name, file="results/grades.csv", key="student"):

@@ -78,13 +78,16 @@ def test_a_button_does_not_decide_for_a_student_whom_its_page_did_not_show(ta, s
 
 
 def test_only_our_own_form_can_settle(ta, state):
-    for fields, status in (
-        ({"action": "award", "csrf": ""}, 403),
-        ({"action": "erase"}, 400),
-        ({"action": "award", "cause": "nothing"}, 409),
-        ({"action": "award", "key": "cat"}, 409),
+    for fields, query, status in (
+        ({"action": "award", "csrf": ""}, "", 403),
+        ({"action": "erase"}, "", 400),
+        ({"action": "award"}, "cause=nothing&", 409),
+        ({"action": "award"}, "key=cat&", 409),
     ):
-        assert ta.open("/secret/needs").send(DECIDE, **fields).response.status_code == status
+        form = ta.open("/secret/needs").page.select_one(DECIDE)
+        form["action"] = form["action"].replace("?", f"?{query}")
+
+        assert ta.send(DECIDE, **fields).response.status_code == status
 
     assert ta.open("/secret/cause?id=nothing").response.status_code == 404
     assert waiting(state) == ["ann", "bob"]

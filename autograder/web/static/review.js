@@ -1,5 +1,7 @@
-// The keyboard, and the running score. Whatever has a data-key is what that key presses.
-"use strict";
+// The keyboard, and what every page shares. Whatever has a data-key is what that key presses.
+import { keepDrafts } from "./drafts.js";
+import { setUpMarking } from "./marking.js";
+import { setUpNotebook, typeset } from "./notebook.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 const TEXT_FIELD = "textarea, select, input:not([type=checkbox])";
@@ -43,9 +45,10 @@ document.addEventListener("click", (event) => {
 
 let sent = false;
 document.addEventListener("submit", (event) => {
-  if (sent) return event.preventDefault();
+  const warning = event.submitter?.dataset.confirm;
+  if (sent || (warning && !confirm(warning))) return event.preventDefault();
   sent = true;
-  if ("slow" in event.target.dataset) event.submitter.textContent = "Grading…";
+  if ("slow" in event.target.dataset) event.submitter.textContent = "Working…";
 });
 window.addEventListener("pageshow", () => (sent = false));
 
@@ -58,88 +61,8 @@ setInterval(async () => {
   }
 }, 500);
 
-function setUpScore() {
-  const points = mark.elements.points;
-  const items = all(".item input");
-  const score = mark.querySelector("output");
-  const most = Number(mark.dataset.most);
-  const rounded = (number) => Math.round(number * 100) / 100;
-
-  function show() {
-    const ticked = items.filter((item) => item.checked);
-    const typed = points.value.trim().replace(",", ".");
-    const sum = ticked.reduce((total, item) => total + Number(item.dataset.points), 0);
-    const given = rounded(typed ? Number(typed) : sum);
-    score.value = `${(typed || ticked.length) && !isNaN(given) ? given : "–"} / ${rounded(most)}`;
-    score.classList.toggle("bad", !(given >= 0 && given <= rounded(most)));
-  }
-
-  mark.addEventListener("input", (event) => {
-    if (items.includes(event.target)) points.value = "";
-    show();
-  });
-  document.querySelector("#nothing").addEventListener("click", () => {
-    for (const item of items) item.checked = false;
-    points.value = "0";
-    show();
-  });
-  show();
-}
-
-function setUpComments() {
-  const comment = mark.elements.comment;
-  const offered = all(".comments button");
-  const lines = () => comment.value.split("\n");
-
-  function offer(wanted) {
-    for (const button of offered) button.hidden = !button.value.toLowerCase().includes(wanted);
-  }
-
-  let searching = false;
-  comment.addEventListener("input", () => {
-    searching = true;
-    offer(lines().at(-1).toLowerCase());
-  });
-  comment.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    if (!event.repeat) mark.requestSubmit();
-  });
-  mark.addEventListener("keydown", (event) => {
-    const stops = [comment, ...offered.filter((button) => !button.hidden)];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const editing = event.target === comment && comment.selectionEnd < comment.value.length;
-    const next = stops.includes(event.target) && !editing && stops[stops.indexOf(event.target) + step];
-    if (next) {
-      event.preventDefault();
-      next.focus();
-    }
-  });
-  for (const button of offered) {
-    button.addEventListener("click", () => {
-      const found = searching && !button.hidden; // then the last line was only a search
-      const kept = (found ? lines().slice(0, -1) : lines()).join("\n");
-      const parts = kept.includes(button.value) ? kept.split(button.value) : [kept, button.value];
-      comment.value = parts.map((part) => part.trim()).filter(Boolean).join("\n");
-      searching = false;
-      offer("");
-      button.blur();
-    });
-  }
-}
-
-function setUpNotebook() {
-  const button = document.querySelector("#whole");
-  const frame = document.querySelector("iframe");
-  button.addEventListener("click", () => {
-    frame.src ||= button.dataset.source;
-    frame.hidden = !frame.hidden;
-    button.setAttribute("aria-expanded", !frame.hidden);
-  });
-}
-
-if (mark) {
-  setUpScore();
-  setUpComments();
-  setUpNotebook();
-}
+keepDrafts();
+if (mark) setUpMarking(mark);
+setUpNotebook();
+// The prompt comes first, so that no command that a student redefines can change it.
+typeset(all(".reference")).then(() => typeset(all("main")));

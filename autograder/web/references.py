@@ -1,0 +1,53 @@
+"""Each written question's prompt and model answer, with the pictures of the solved notebook."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from autograder.config import Config
+from autograder.intake.answers import find_answers
+from autograder.intake.displays import SavedNotebook, Shown
+from autograder.model.course import Course
+from autograder.model.submission import CellKind, Upload
+from autograder.web.cells import definitions
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    prompt: Shown
+    model_answer: Shown
+    definitions: list[str]
+    lacks_outputs: bool  # it has code, but the notebook was saved without being run
+
+
+class References:
+    def __init__(
+        self, config: Config, course: Course, course_file: Callable[[str], bytes | None]
+    ) -> None:
+        self._path = config.dist / "solution" / course.notebook
+        self._course = course
+        self._course_file = course_file
+
+    def of(self, question: str) -> Reference:
+        return self._all[question]
+
+    @cached_property
+    def _all(self) -> dict[str, Reference]:
+        solved = SavedNotebook(Upload(self._path.name, self._path.read_bytes()), self._course_file)
+        answers = find_answers(solved.cells, self._course)
+        was_run = any(cell.outputs for cell in solved.whole())
+        references = {}
+        for question in self._course.written:
+            handout = self._course.handout[question.first_cell : question.end_cell]
+            given = {each.cell.source for each in handout}
+            asking = [at for at, cell in enumerate(solved.cells) if cell.source in given]
+            parts = answers[question.name].parts
+            model = solved.illustrated(question.model_answer, (p.cell for p in parts if p.source))
+            outputs = tuple(output for cell in solved.shown(parts) for output in cell.outputs)
+            references[question.name] = Reference(
+                solved.illustrated(question.prompt, asking),
+                replace(model, outputs=outputs),
+                definitions(solved.cells),
+                not was_run and any(part.kind is CellKind.CODE for part in parts if part.source),
+            )
+        return references
