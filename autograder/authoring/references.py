@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from autograder.model.course import Course, Question, Role
+from autograder.model.result import CaseResult
 from autograder.model.submission import Cell, CellKind, Work
 from autograder.model.task import Task
 from autograder.notebook.dependencies import reference_source
@@ -42,5 +43,11 @@ def with_blank_passes(pool: Pool, course: Course) -> list[Question]:
         )
         for _, result in pool.map(enumerate([Task(untouched), Task(emptied)])):
             for question in result.questions:
-                passed[question.name] |= {i for i, case in enumerate(question.cases) if case.passed}
+                passed[question.name] |= {
+                    i for i, case in enumerate(question.cases) if _counts(case)
+                }
     return [replace(q, passed_by_blank=tuple(sorted(passed[q.name]))) for q in course.questions]
+
+
+def _counts(case: CaseResult) -> bool:
+    return case.passed or case.credit > 0

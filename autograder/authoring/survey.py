@@ -13,7 +13,7 @@ from autograder.model.result import Result
 from autograder.model.submission import CellKind, Work
 from autograder.model.task import Variant
 from autograder.model.trace import Trace
-from autograder.notebook.dependencies import needed
+from autograder.notebook.dependencies import names_shared, needed
 from autograder.notebook.plan import Plan
 from autograder.notebook.planner import Planner
 from autograder.notebook.statements import Statement, parse_cell
@@ -91,8 +91,11 @@ def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
         question, why = _with_helpers(question, given, before, written)
         if compares_identity(question):
             why = "a case compares objects with `is`, and copies are never the same object"
+        if shared := sorted(names_shared(question, before)):
+            why = f"the test cell sets `{shared[0]}`, which the notebook's functions use"
         has_variables = any(kind == "value" and n in answers for n, (kind, _) in found.items())
-        at_check = not functions or has_variables or _redefined(plan, question)
+        at_check = question.is_cell or has_variables or not functions
+        at_check = at_check or _redefined(plan, question)
         questions.append(replace(question, sealed=not why, why_unsealed=why, at_check=at_check))
     return questions
 

@@ -6,12 +6,14 @@ from contextlib import suppress
 
 from autograder.judge.doctests import examples
 from autograder.model.course import Case, Question
+from autograder.notebook.statements import parse_cell
 
 _LOOKUPS = {"vars", "globals", "locals", "dir", "env"}
 
 
 def _nodes(case: Case) -> Iterator[ast.AST]:
-    for source in [case.source] if case.function else [e.source for e in examples(case.source)]:
+    is_code = case.function or case.is_cell
+    for source in [case.source] if is_code else [each.source for each in examples(case.source)]:
         with suppress(SyntaxError):
             yield from ast.walk(ast.parse(source))
 
@@ -19,12 +21,18 @@ def _nodes(case: Case) -> Iterator[ast.AST]:
 def names_read(question: Question) -> tuple[str, ...]:
     """Every name that might be the notebook's. The survey keeps those that the solution has."""
     names: set[str] = set()
+    own: set[str] = set()  # what a test cell has defined so far
     for case in question.cases:
         nodes = [*_nodes(case)]
         if case.function:
             functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
-            own = [node for node in functions if node.name == case.function] or functions
-            found = {a.arg for node in own for a in [*node.args.args, *node.args.kwonlyargs]}
+            tests = [node for node in functions if node.name == case.function] or functions
+            found = {a.arg for node in tests for a in [*node.args.args, *node.args.kwonlyargs]}
+        elif case.is_cell:
+            found = set()
+            for statement in parse_cell(case.source):
+                found |= statement.reads - own
+                own |= statement.binds
         else:
             found = {node.id for node in nodes if isinstance(node, ast.Name)}
         if found & _LOOKUPS:

@@ -1,4 +1,4 @@
-"""The cells of a notebook, however it was saved. Ids and the kernel are never read."""
+"""The cells of a notebook, however it was saved. Cell ids and the kernel are never read."""
 
 import json
 import re
@@ -28,7 +28,8 @@ _FORMATS = {
 }
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE), re.compile(r"^>{7} ", re.MULTILINE)
 _PYTHON = re.compile(r"^(def \w+\(|import \w|from [\w.]+ import |# In\[|# ?%%)", re.MULTILINE)
-_PASTED_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
+PASTED_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
+LEFT_OUT = "pasted-picture"  # stands in a cell's text where one was
 _NO_OUTPUTS = msgspec.Raw(b"[]")
 _ERROR_OUTPUT = re.compile(rb'"output_type"\s*:\s*"error"')
 _PASSED_CHECK = re.compile(  # otter's words, as text and as HTML
@@ -150,16 +151,18 @@ def _cell(cell: _Cell, name: str) -> Cell:
     if kind is CellKind.CODE:
         _check_conflict(text, name)  # notebook-aware merge tools put the markers inside cells
     elif ";base64," in text:
-        text = _PASTED_PICTURE.sub("pasted-picture", text)
+        text = PASTED_PICTURE.sub(LEFT_OUT, text)
     otter = _field(cell.metadata, "otter", dict)
     ignored = "otter_ignore" in _field(cell.metadata, "tags", list) or otter.get("ignore") is True
     checks = tuple(_clean(str(test)) for test in _field(otter, "tests", list))
+    grade_id = _clean(_field(_field(cell.metadata, "nbgrader", dict), "grade_id", str))
     if not isinstance(cell.execution_count, int):
-        return Cell(kind, text, ignored, checks)
+        return Cell(kind, text, ignored, checks, grade_id=grade_id)
     outputs = bytes(cell.outputs)
     passed = _PASSED_CHECK.findall(outputs) if "check" in text and b" passed" in outputs else []
     passes = dict.fromkeys((plain or html).decode(errors="replace") for plain, html in passed)
-    return Cell(kind, text, ignored, checks, not _ERROR_OUTPUT.search(outputs), tuple(passes))
+    ran_cleanly = not _ERROR_OUTPUT.search(outputs)
+    return Cell(kind, text, ignored, checks, ran_cleanly, tuple(passes), grade_id=grade_id)
 
 
 def _field(metadata: Any, key: str, kind: type) -> Any:

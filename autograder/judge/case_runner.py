@@ -2,6 +2,7 @@
 
 import stat
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from types import ModuleType
 
 import numpy as np
@@ -19,7 +20,8 @@ from autograder.notebook.log import locate
 from autograder.notebook.session import Session
 from autograder.notebook.steps import Steps
 from autograder.sandbox.channel import Call
-from autograder.sandbox.faults import Stopped, garbled, printable
+from autograder.sandbox.faults import Stopped, printable
+from autograder.sandbox.obstacles import read_obstacles
 from autograder.sandbox.process import Budget, Process, died
 from autograder.sandbox.remote import is_reference
 
@@ -30,6 +32,7 @@ class Outcome:
     trace: Trace
     detail: Detail | None = None
     obstacles: tuple[str, ...] = ()
+    credit: Fraction = Fraction(0)  # when it is partly right
 
     @property
     def passed(self) -> bool:
@@ -74,17 +77,11 @@ class CaseRunner:
                 if process.stopped:  # the test caught it with a bare `except`
                     raise process.stopped
                 if failure or self._traced:
-                    handled = self._handled_obstacles()
+                    handled = read_obstacles(process.ask("obstacles"))
             except Stopped as why:
                 process.stop(why)
                 failure = Failure(why.verdict, why.verdict, f"Stopped: it {why.reason}.")
             return self._describe(index, failure, handled)
-
-    def _handled_obstacles(self) -> list[str]:
-        obstacles = self.process.ask("obstacles")
-        if type(obstacles) is not list:
-            raise garbled()
-        return [obstacle[:200] for obstacle in obstacles[:9] if type(obstacle) is str]
 
     def _check(self, case: Case) -> Failure | None:
         if self._sealed:
@@ -113,7 +110,7 @@ class CaseRunner:
         call, got, expected = failure.example or self._culprit(index, trace.outputs)
         error = locate(failure.fault, self._steps) if failure.fault else None
         detail = Detail(printable(failure.message[:2000]), call, got, expected, error)
-        return Outcome(failure.verdict, trace, detail, obstacles)
+        return Outcome(failure.verdict, trace, detail, obstacles, failure.credit)
 
     def _obstacles(self, failure: Failure | None, handled: list[str]) -> tuple[str, ...]:
         faults = [failure and failure.fault, *(call.fault for call in self._calls)]

@@ -3,12 +3,14 @@
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from autograder.judge import doctests
 from autograder.model.course import Case
 from autograder.model.result import Verdict
-from autograder.notebook.cases import TEST_FILE, last_line, run_case, run_example
+from autograder.model.storage import as_points, show_points
+from autograder.notebook.cases import TEST_FILE, last_line, run_case, run_cell, run_example
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable, remote_fault
 from autograder.sandbox.process import Process
 
@@ -22,17 +24,23 @@ class Failure:
     message: str = ""
     fault: Fault | None = None
     example: tuple[str, str, str] | None = None  # a doctest's source, output and expected output
+    credit: Fraction = Fraction(0)
 
 
 def check_sealed(case: Case, values: dict[str, Any], *, uses_files: bool) -> Failure | None:
     """With `uses_files`, a file that is missing is one that the student should have written."""
     ours: _Errors = (ImportError,) if uses_files else (ImportError, OSError)
-    if case.function:
-        return _sealed_function(case, values, ours)
+    if case.function or case.is_cell:
+        return _sealed_code(case, values, ours)
     return _compare(case, _sealed_examples(case, dict(values), ours))
 
 
 def check_unsealed(case: Case, process: Process) -> Failure | None:
+    if case.is_cell:
+        ending = process.ask("test_cell", case.source)
+        if ending is None or type(ending) is float:
+            return _short_of_full_marks(case, ending)
+        return _failure_of(Fault.read(ending), "the test")
     if not case.function:
         sources = [example.source for example in doctests.examples(case.source)]
         return _compare(case, _read_examples(process.ask("examples", sources), sources))
@@ -40,8 +48,10 @@ def check_unsealed(case: Case, process: Process) -> Failure | None:
     return None if raised is None else _failure_of(Fault.read(raised), "the test")
 
 
-def _sealed_function(case: Case, values: dict[str, Any], ours: _Errors) -> Failure | None:
+def _sealed_code(case: Case, values: dict[str, Any], ours: _Errors) -> Failure | None:
     try:
+        if case.is_cell:
+            return _short_of_full_marks(case, run_cell(case.source, values))
         run_case(case.source, case.function, values)
     except (Stopped, GraderError, SystemExit):
         raise
@@ -58,6 +68,16 @@ def _sealed_function(case: Case, values: dict[str, Any], ours: _Errors) -> Failu
             Verdict.WRONG, place, f"The test could not use your result: {Fault.of(error)}"
         )
     return None
+
+
+def _short_of_full_marks(case: Case, ending: float | None) -> Failure | None:
+    """A test cell's last number is its score, if it lies between 0 and the cell's points."""
+    if ending is None or ending < 0 or not case.worth or ending >= case.worth - 1e-9:
+        return None
+    credit = as_points(ending) if ending > 0 else Fraction(0)  # NaN earns nothing
+    said = f"The test gives {show_points(credit)} of {show_points(case.worth)} points."
+    verdict = Verdict.PARTLY_RIGHT if credit else Verdict.WRONG
+    return Failure(verdict, f"a score of {credit}", said, credit=credit)
 
 
 def _refuse_our_own(error: BaseException, ours: _Errors) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from autograder.judge.question_run import Score
 from autograder.judge.relevance import could_affect, failures_behind
 from autograder.model.result import CodeError, Doubt, Verdict
+from autograder.notebook.dependencies import names_shared
 from autograder.notebook.log import place
 from autograder.notebook.plan import Plan
-from autograder.notebook.steps import CodeCell, runs
+from autograder.notebook.steps import CodeCell, runs, statements
 from autograder.sandbox.obstacles import describe
 
 _MOST = 3  # for one question
@@ -102,8 +103,20 @@ def _flaws_in_the_tests(best: Score) -> Iterator[Found]:
             yield f"{question.name} lost a case that the solution fails too.", None
 
 
-def unusual_types(score: Score) -> list[str]:
-    """Those that did not cross whole, or could not be used, where the solution's did."""
-    usual = {kind for trace in score.question.expected for kind in trace.inexact}
+def why_sealing_may_matter(score: Score) -> str:
+    """The cause to give if the answer turns out to do better unsealed. Empty if it could not."""
+    question = score.question
+    # These did not cross whole, or could not be used, where the solution's did.
+    usual = {kind for trace in question.expected for kind in trace.inexact}
     met = {kind for outcome in score.outcomes.values() for kind in outcome.trace.inexact}
-    return [kind[:40] for kind in sorted(met - usual)]
+    if kinds := sorted(met - usual):
+        return (
+            f"{question.name} is answered with a {kinds[0][:40]}, unlike the solution. That passes "
+            "more cases inside the notebook, so it may be right, or made to fool them."
+        )
+    if question.sealed and names_shared(question, statements(score.steps)):
+        return (
+            f"The answer to {question.name} uses a variable that its test cell sets, unlike the "
+            "solution. That passes inside the notebook, so it may be a slip, or made to fool it."
+        )
+    return ""

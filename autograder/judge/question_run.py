@@ -11,7 +11,7 @@ from fractions import Fraction
 from autograder.judge.case_runner import CaseRunner, Outcome
 from autograder.judge.course_files import CourseFiles
 from autograder.model.course import Question
-from autograder.model.result import Verdict
+from autograder.model.result import Verdict, points_for
 from autograder.model.storage import total
 from autograder.model.task import Task
 from autograder.notebook.log import RunLog
@@ -42,8 +42,17 @@ class Score:
         return len(self.passes) == len(self.outcomes)
 
     @property
-    def merit(self) -> tuple[Fraction, int]:
-        return total(self.question.cases[index].worth for index in self.passes), len(self.passes)
+    def earned(self) -> Fraction:
+        cases = self.question.cases
+        each = (
+            (o.verdict, cases[i].worth if o.passed else o.credit) for i, o in self.outcomes.items()
+        )
+        return points_for(each, self.question.all_or_nothing)
+
+    @property
+    def merit(self) -> tuple[Fraction, Fraction, int]:
+        worths = total(self.question.cases[index].worth for index in self.passes)
+        return self.earned, worths, len(self.passes)
 
     @property
     def put_in(self) -> list[Question]:

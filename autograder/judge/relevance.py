@@ -15,6 +15,7 @@ def failures_behind(score: Score) -> list[Run]:
     log = score.log
     troubled = {*log.faults, *log.obstacles, *log.stopped, *log.dropped}
     failed = [step for step in runs(score.steps) if step in troubled or step.statement.error]
+    failed = [step for step in failed if not step.is_assertion]
     if not failed:
         return []
     used, calls = could_affect(score)

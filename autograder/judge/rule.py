@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from autograder.judge.doubts import find_doubts, unusual_types
+from autograder.judge.doubts import find_doubts, why_sealing_may_matter
 from autograder.judge.question_run import QuestionRun, Score
 from autograder.model.course import Question
 from autograder.model.result import Doubt
@@ -117,23 +117,27 @@ def _replays(results: dict[str, Judged], plan: Plan) -> Iterator[tuple[str, Step
     for as_left in (False, True):
         for name in results:
             if not results[name].best.passed:
-                at_check, at_end = plan.replays(results[name].question)
+                question = results[name].question
+                at_check, at_end = plan.replays(question, _tested_again(question, results))
                 steps = at_end if as_left else at_check
                 is_new = not as_left or at_end != at_check
                 if is_new and any(isinstance(step, PutIn) for step in steps):
                     yield name, steps
 
 
+def _tested_again(question: Question, results: dict[str, Judged]) -> set[str]:
+    """Several of nbgrader's cells may test one answer. If the earlier ones found nothing wrong with
+    it, the reference must not take its place, or its error would never be charged."""
+    passed = (each.question for each in results.values() if each.best.passed and question.is_cell)
+    return {each.name for each in passed if {*each.reference_answers} & {*question.reads}}
+
+
 def _try_unsealed(results: dict[str, Judged], session: Session, start: StartRun) -> None:
-    """An answer of an unusual type may fail only because it is sealed. It could also be a fake."""
+    """Some answers fail only because they are sealed. Such an answer could also be a fake."""
     for name, judged in results.items():
         for score in judged.scores if not judged.best.passed else ():
-            if kinds := unusual_types(score):
+            if cause := why_sealing_may_matter(score):
                 inside = start(session, replace(score.question, sealed=False), score.steps).all()
                 if inside.merit > judged.best.merit:
-                    cause = (
-                        f"{name} is answered with a {kinds[0]}, unlike the solution. That passes "
-                        "more cases inside the notebook, so it may be right, or made to fool them."
-                    )
                     results[name] = judged.doubting(Doubt(name, cause))
                     break

@@ -43,6 +43,7 @@ class SealedSide(Observer):
     ) -> None:
         self._session, self._process, self._question = session, process, question
         self.values: dict[str, Any] | None = None
+        self._cell_names: dict[str, Any] | None = None  # a test cell may change its names
         self.calls: list[Call] = []  # the first of this case
         self.used: set[str] = set()  # the origins of the references that were used as objects
         self.unusual: set[str] = set()  # types that were refused that
@@ -66,6 +67,8 @@ class SealedSide(Observer):
             stack.enter_context(self.files.entered() if self.files else nullcontext())
             if self.values is None:
                 self.values = self._fetch()
+                if self._question.is_cell:
+                    self._cell_names = {"__name__": "__main__", **self.values}
             seed_everything()
             if self._session.course.cell_seed is not None:
                 seed_like_otter(self._session.course.cell_seed)
@@ -75,7 +78,7 @@ class SealedSide(Observer):
             if self.watcher or self._question.references:
                 stack.enter_context(types_by_name())
             stack.enter_context(self.watcher.watching() if self.watcher else nullcontext())
-            yield self.values
+            yield self._cell_names or self.values
 
     def _fetch(self) -> dict[str, Any]:
         question = self._question

@@ -1,8 +1,11 @@
 """Running the code of a test case. A sealed case does so in the judge, any other in the sandbox."""
 
+import ast
 import inspect
+import numbers
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from functools import cache
 from types import CodeType, ModuleType
@@ -44,6 +47,38 @@ def run_case(source: str, name: str, notebook: dict[str, Any]) -> None:
     exec(_compile_case(source), module)
     parameters = inspect.signature(module[name]).parameters
     module[name](**{key: notebook if key == "env" else notebook.get(key) for key in parameters})
+
+
+@cache
+def _compile_cell(source: str) -> tuple[CodeType, CodeType]:
+    """Its statements, and apart from them the last expression, whose value Jupyter would show."""
+    tree = ast.parse(source, TEST_FILE)
+    last = ast.parse("None", mode="eval")
+    if tree.body and isinstance(end := tree.body[-1], ast.Expr) and source.rstrip()[-1] != ";":
+        last.body = end.value
+        tree.body.pop()
+    return (
+        compile(tree, TEST_FILE, "exec", dont_inherit=True),
+        compile(last, TEST_FILE, "eval", dont_inherit=True),
+    )
+
+
+def run_cell(source: str, namespace: dict[str, Any]) -> float | None:
+    """One of nbgrader's test cells. Returns the number that it ends in, which is its score.
+
+    As in nbgrader, it fails if anything is written to stderr. Warnings are excepted, because they
+    come and go with the versions of packages.
+    """
+    body, last = _compile_cell(source)
+    with Capture("stderr") as complaints, warnings.catch_warnings():
+        warnings.showwarning = lambda *_, **__: None
+        exec(body, namespace)
+        value = eval(last, namespace)
+    if said := complaints.getvalue():
+        raise AssertionError(f"Nothing may be written to stderr, but this was: {said.strip()}")
+    # Not `isinstance`, which would believe a student's object that claims to be a number.
+    is_number = issubclass(type(value), numbers.Real) and type(value) is not bool
+    return float(value) if is_number else None
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from autograder.model.course import Question
 from autograder.model.submission import Cell, CellKind
 from autograder.notebook.statements import ANYTHING, Statement, parse_cell
 
@@ -28,6 +29,23 @@ def changed_by(statement: Statement, modules: set[str]) -> frozenset[str]:
     """np.random.seed(0) changes its module. np.save(file, X) is taken not to."""
     alters = statement.alters if statement.reads <= modules else statement.alters - modules
     return statement.binds | alters
+
+
+def names_shared(question: Question, notebook: Sequence[Statement]) -> set[str]:
+    """Names that a test cell sets and that the functions it calls look up.
+
+    A sealed cell would set them in the judge, where those functions cannot see them.
+    """
+    own = [each for case in question.cases if case.is_cell for each in parse_cell(case.source)]
+    if not own:
+        return set()
+    modules = imported_names([*notebook, *own])
+    changed = {
+        n for each in own if not each.is_import for n in each.binds | (each.alters - modules)
+    }
+    used = used_by(notebook, question.reads)
+    functions = (each for each in notebook if each.binds & used)
+    return changed & {name for each in functions for name in each.reads - each.reads_now}
 
 
 def needed(

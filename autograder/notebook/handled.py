@@ -11,9 +11,10 @@ from functools import update_wrapper, wraps
 from typing import Any
 
 from autograder.sandbox.faults import CELL_PREFIX
-from autograder.sandbox.obstacles import obstacle_in
+from autograder.sandbox.obstacles import NETWORK, obstacle_in
 
 _MOST = 20
+_MOST_OPENED = 1000
 
 
 class HandledObstacles:
@@ -22,7 +23,8 @@ class HandledObstacles:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._errors: list[BaseException] = []
         self._noted: dict[str, None] = {}
-        builtins.open = io.open = namespace["open"] = _Watched(io.open, self._keep)
+        self._opened: set[str] = set()
+        builtins.open = io.open = namespace["open"] = _Watched(io.open, self._keep, self._opened)
         socket.getaddrinfo = _Watched(socket.getaddrinfo, self._keep_network)
         watched = _Watched(socket.socket.__init__, self._keep_network)
         socket.socket.__init__ = lambda *args, **kwargs: watched(*args, **kwargs)  # type: ignore[method-assign]
@@ -35,6 +37,12 @@ class HandledObstacles:
         errors, noted, self._errors, self._noted = self._errors, self._noted, [], {}
         return [*noted, *(obstacle_in(error) for error in errors if _reached_a_cell(error))]
 
+    def take_opened(self) -> list[str]:
+        """The files opened since the last call, by their paths from the current folder."""
+        opened = [os.path.relpath(path).replace(os.sep, "/") for path in self._opened]
+        self._opened.clear()
+        return opened
+
     def note(self, obstacle: str) -> None:
         self._noted[obstacle] = None
 
@@ -42,7 +50,7 @@ class HandledObstacles:
         self._errors = [*self._errors[-_MOST:], error]
 
     def _keep_network(self, _: OSError) -> None:
-        self.note("network")
+        self.note(NETWORK)
 
     def _ignored(self, function: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(function)
@@ -64,16 +72,25 @@ class HandledObstacles:
 class _Watched:
     """Not a function, since a class that keeps `open` as an attribute must not get a method."""
 
-    def __init__(self, function: Callable[..., Any], keep: Callable[[OSError], None]) -> None:
-        self._function, self._keep = function, keep
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        keep: Callable[[OSError], None],
+        paths: set[str] | None = None,
+    ) -> None:
+        self._function, self._keep, self._paths = function, keep, paths
         update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            return self._function(*args, **kwargs)
+            result = self._function(*args, **kwargs)
         except OSError as error:
             self._keep(error)
             raise
+        paths = self._paths
+        if paths is not None and len(paths) < _MOST_OPENED and type(result.name) is str:
+            paths.add(result.name)
+        return result
 
     def __reduce__(self) -> str:
         return str(self._function.__name__)

@@ -18,7 +18,8 @@ from typing import Any
 import numpy as np
 
 from autograder.notebook import seeds
-from autograder.notebook.cases import last_line, replace_otter, run_case, run_example
+from autograder.notebook.cases import last_line, replace_otter, run_case, run_cell, run_example
+from autograder.notebook.downloads import serve_downloads
 from autograder.notebook.handled import HandledObstacles
 from autograder.notebook.shell import RunStatement, start_shell
 from autograder.sandbox.channel import Link, RpcChannel, SocketLink
@@ -63,6 +64,8 @@ class Kernel:
             HandledObstacles(self._namespace),
         )
         self._shell.on_obstacle = self._handled.note
+        self._folder = os.getcwd()
+        self._shell.downloads = serve_downloads(self._folder, self._handled.note)
         sys.path.insert(0, "")
         seeds.seed_everything()
         loop = asyncio.new_event_loop()
@@ -138,6 +141,16 @@ class Kernel:
     def obstacles(self) -> list[str]:
         return self._handled.take()
 
+    def opened(self) -> list[str]:
+        return self._handled.take_opened()
+
+    def restart(self) -> None:
+        """Between two notebooks of one assignment. As in nbgrader, the files stay."""
+        self._shell.reset(new_session=False)  # type: ignore[no-untyped-call]
+        self._namespace["open"] = open
+        os.chdir(self._folder)
+        seeds.seed_everything()
+
     def seed(self, seed: int, variable: str) -> None:
         if variable:
             self._namespace[variable] = seed
@@ -174,6 +187,12 @@ class Kernel:
         except BaseException as error:
             return [*Fault.of(error)]
         return None
+
+    def test_cell(self, source: str) -> float | list[Any] | None:
+        try:
+            return run_cell(source, self._namespace)
+        except BaseException as error:
+            return [*Fault.of(error)]
 
     def examples(self, sources: list[str]) -> list[Any]:
         namespace = dict(self._namespace)

@@ -29,6 +29,11 @@ class Plan:
     def whole(self) -> Steps:
         return self._steps(len(self.items), self.left_out)
 
+    @property
+    def every_cell(self) -> Steps:
+        """As a student would run it, with the demonstrations."""
+        return self._steps(len(self.items), frozenset())
+
     def as_left(self, question: Question) -> Steps:
         """Functions are judged at the end. Variables are at their check, if that is still there."""
         return self.before_check(question) if question.at_check else self.whole
@@ -40,22 +45,24 @@ class Plan:
         """As it stood in Jupyter, so with every demonstration that could have had an effect."""
         return self._steps(self._places[question.name], self.unrelated)
 
-    def replays(self, question: Question) -> tuple[Steps, Steps]:
-        """`at_check` and `as_left`, with the reference put in after each earlier question."""
+    def replays(self, question: Question, but: Set[str] = frozenset()) -> tuple[Steps, Steps]:
+        """`at_check` and `as_left`, with the reference put in after the earlier questions."""
+        names = [each.name for each in self.course.questions]
+        earlier = {*names[: names.index(question.name)]} - but
         place = self._places[question.name]
         end = place if question.at_check and question.name in self._checks else len(self.items)
         return (
-            tuple(self._replay(question, place, self.unrelated)),
-            tuple(self._replay(question, end, self.left_out)),
+            tuple(self._replay(question, earlier, place, self.unrelated)),
+            tuple(self._replay(question, earlier, end, self.left_out)),
         )
 
     def _steps(self, end: int, without: Set[int]) -> Steps:
         items = self.items[:end]
         return tuple(s for s, cell in items if cell not in without and not isinstance(s, Check))
 
-    def _replay(self, question: Question, end: int, without: Set[int]) -> Iterator[Step]:
-        names = [each.name for each in self.course.questions]
-        earlier = set(names[: names.index(question.name)])
+    def _replay(
+        self, question: Question, earlier: Set[str], end: int, without: Set[int]
+    ) -> Iterator[Step]:
         is_helped = False
         for position, (step, cell) in enumerate(self.items[:end], start=1):
             if isinstance(step, Run) and is_helped and position <= self._places[question.name]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from autograder.model.course import Course, Role
+from autograder.model.course import HEADING_ID, Course, HandoutCell, Role
 from autograder.model.submission import Cell, CellKind, Work
 from autograder.notebook.demonstrations import Cells, needed_demonstrations, related_demonstrations
 from autograder.notebook.dependencies import needed
+from autograder.notebook.locked import Matcher
 from autograder.notebook.plan import Check, Plan
 from autograder.notebook.statements import Statement, parse_cell, read_cell
-from autograder.notebook.steps import CodeCell, Run, Seed, Step
+from autograder.notebook.steps import CodeCell, Restart, Run, Seed, Step
 
 
 class Planner:
@@ -29,8 +30,11 @@ class Planner:
             if role is Role.ANSWER and statement.binds & self._functions
         }
         self._given = [s for s, role in handout if s.is_import or role is Role.GIVEN]
+        self._matcher = Matcher(course.handout)
 
     def plan(self, work: Work) -> Plan:
+        matched = self._matcher.match(work.cells)
+        work = replace(work, cells=matched.cells)
         cells = self._without_spare_stubs(work)
         shown = {n for n in cells if self._is_demonstration(work.cells[n - 1])}
         related = related_demonstrations(cells, shown, self._tested)
@@ -38,21 +42,35 @@ class Planner:
         # The related ones may need imports from the others too.
         _, imports = needed_demonstrations(cells, shown - related - required, self._tested)
         restored, names = self._restore(cells)
-        items: list[tuple[Step | Check, int]] = [(Seed(), 0)]  # a missing answer's place
+        opening: list[tuple[Step | Check, int]] = []
         for statement in [*restored, *imports]:
             cell = CodeCell(None, statement.source, statement.source)
-            items += [(step, 0) for step in self._steps(cell, parse_cell(statement.source))]
+            opening += [(step, 0) for step in self._steps(cell, parse_cell(statement.source))]
+        items = [(Seed(), 0), *opening]  # the first is a missing answer's place
         count = 0
         for number, source in enumerate(work.cells, start=1):
+            items += self._put_back(matched.missing.get(number, ()))
+            if source.grade_id == HEADING_ID and number > 1:
+                items += [(Restart(), 0), *opening]
             if number in cells:
                 count += bool(source.source.strip())
-                steps = self._steps(_code_cell(number, source, count), cells[number])
-                items += [(step, number) for step in steps]
+                cell = _code_cell(number, source, count)
+                if test := matched.tests.get(number):
+                    items.append((Check(test.question), 0))
+                    cell = replace(cell, is_test=True)
+                items += [(step, number) for step in self._steps(cell, cells[number])]
             items += [(step, 0) for name in source.checks for step in self._check(name)]
+        items += self._put_back(matched.missing.get(len(work.cells) + 1, ()))
         items += [(step, 0) for step in self._seeding()]
         passes = {name for cell in work.cells for name in cell.saved_passes}
         left_out = shown - required
         return Plan(self._course, tuple(items), left_out, left_out - related, names, passes)
+
+    def _put_back(self, tests: Sequence[HandoutCell]) -> Iterator[tuple[Step | Check, int]]:
+        for test in tests:
+            cell = replace(_code_cell(None, test.cell, 0), is_test=True)
+            yield Check(test.question), 0
+            yield from ((step, 0) for step in self._steps(cell, parse_cell(cell.text)))
 
     def _steps(self, cell: CodeCell, statements: Sequence[Statement]) -> Iterator[Step | Check]:
         yield from self._seeding()
@@ -104,7 +122,7 @@ class Planner:
         return [*statements.values()], tuple(sorted(restored))
 
 
-def _code_cell(number: int, cell: Cell, count: int) -> CodeCell:
+def _code_cell(number: int | None, cell: Cell, count: int) -> CodeCell:
     # One line that is not Python may be a magic with no %, which only the shell can tell.
     python = read_cell(cell.source).python
     if len(cell.source.splitlines()) == 1 and not python.strip():

@@ -13,8 +13,9 @@ import numpy as np
 from autograder.model.course import Course
 from autograder.model.result import Verdict
 from autograder.notebook.log import RunLog
-from autograder.notebook.steps import PutIn, Run, Step, Steps, runs
+from autograder.notebook.steps import PutIn, Restart, Run, Step, Steps, runs
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
+from autograder.sandbox.obstacles import read_obstacles
 from autograder.sandbox.process import Budget, Parent, Process, Sandbox
 from autograder.sandbox.scratch import Snapshot
 
@@ -80,6 +81,10 @@ class Session:
         self._done = None
         return notebook
 
+    def opened_after(self, steps: Steps) -> list[str]:
+        """For the build. The files that these steps opened, less those that were told before."""
+        return [*map(str, self._reach(steps).notebook.ask("opened"))]
+
     def _reach(self, steps: Steps) -> Sandbox:
         if not self._can_go_on(steps):
             self.close()
@@ -117,6 +122,8 @@ class Session:
         limits = self.course.limits
         is_new = isinstance(step, Run) and step not in self.log.seconds
         seconds = limits.notebook_seconds if isinstance(step, PutIn) else limits.statement_seconds
+        if isinstance(step, Run) and step.is_assertion:
+            seconds = limits.case_seconds
         hurried = is_new and self._elapsed > limits.notebook_seconds
         notebook.budget = budget = Budget(_HURRIED_SECONDS if hurried else seconds)
         try:
@@ -125,6 +132,8 @@ class Session:
             elif isinstance(step, PutIn):
                 if step not in self._failed_put_ins:
                     notebook.ask("put_in", _reference(step))
+            elif isinstance(step, Restart):
+                notebook.ask("restart")
             elif self.course.cell_seed is not None:
                 notebook.ask("seed", self.course.cell_seed, self.course.seed_variable)
         except Stopped as why:
@@ -142,10 +151,10 @@ class Session:
         index = step.statement.index if self._should_run(step) else None
         match notebook.ask("statement", index, step.is_last):
             case [fault, list(obstacles)]:
-                if fault is not None:
+                if fault is not None and not step.is_assertion:
                     self.log.faults.setdefault(step, Fault.read(fault))
                 if obstacles:
-                    self.log.obstacles.setdefault(step, [str(each)[:200] for each in obstacles[:9]])
+                    self.log.obstacles.setdefault(step, read_obstacles(obstacles))
             case _:
                 raise garbled()
 
@@ -155,6 +164,12 @@ class Session:
         is_allowed = step.statement.is_definition and stopped < 2 * MAX_STOPPED
         if is_late and not is_allowed and step not in self.log.seconds:
             self.log.dropped[step] = None
+        # The rest of a test cell would most likely hang on the same answer.
+        if step.is_assertion and any(
+            each.cell is step.cell and each.after_reference == step.after_reference
+            for each in self.log.stopped
+        ):
+            return False
         return step not in self.log.stopped and step not in self.log.dropped
 
     def _blame(self, sandbox: Sandbox, steps: Steps, why: Stopped) -> None:

@@ -22,6 +22,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import LSString, SList
 from traitlets.config import Config
 
+from autograder.notebook.download_commands import with_stored_downloads
+from autograder.notebook.downloads import Downloads
 from autograder.notebook.statements import file_name, top_level
 
 RunStatement = Callable[[int], Awaitable[None]]  # given its position in the cell
@@ -66,6 +68,7 @@ class ZMQInteractiveShell(InteractiveShell):
     kernel = SimpleNamespace(get_parent=lambda *_: {})
     on_error: Callable[[BaseException], None]
     on_obstacle: Callable[[str], None]
+    downloads: Downloads
     # If set, the next cell hands its statements over to this, which runs them one at a time.
     driver: Callable[[RunStatement], Awaitable[None]] | None = None
 
@@ -123,7 +126,12 @@ class ZMQInteractiveShell(InteractiveShell):
         if _INSTALLER.search(text):
             return ""
         command = self.var_expand(text, depth=depth + 2)  # type: ignore[no-untyped-call]
-        done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        done = subprocess.run(
+            with_stored_downloads(command, self.downloads),
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
         self.user_ns["_exit_code"] = done.returncode
         if done.returncode in _CANNOT_RUN:
             self.on_obstacle(f"program {command.split()[0]}")

@@ -179,8 +179,9 @@ def _describe(node: ast.stmt, index: int, lines: list[str]) -> Statement:
         reads_now |= alters
     if "get_ipython" in reads_now:
         for code in _texts(inner):  # a magic's code is a string
-            binds |= _defined_in(code) | _names(code)[0]
-            reads_now |= set(re.findall(r"\w+", code))
+            bound, _, read_now, read_later = _names(code)
+            binds |= _defined_in(code) | bound
+            reads_now |= read_now | read_later or set(re.findall(r"\w+", code))
             imports |= {"matplotlib.pyplot"} if code in ("matplotlib", "pylab") else set()
             imports |= set(_IMPORTED.findall(code))
     if _REBINDING_MAGIC.search(source) or (imports and source.rstrip().endswith("*")):

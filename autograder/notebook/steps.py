@@ -13,6 +13,7 @@ class CodeCell:
     python: str
     count: int = 0  # its In[] number in Jupyter
     ran_cleanly: bool = False  # as far as its saved outputs show
+    is_test: bool = False  # one of nbgrader's test cells
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,10 +26,20 @@ class Run:
     is_last: bool
     after_reference: bool = False
 
+    @property
+    def is_assertion(self) -> bool:
+        """It runs only for its effect on later cells. If it fails, its own question says so."""
+        return self.cell.is_test and not self.statement.binds
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Seed:
     """otter's seed is set."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Restart:
+    """The next of an assignment's notebooks starts, with no names defined."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,7 +50,7 @@ class PutIn:
     with_variables: bool
 
 
-Step = Run | Seed | PutIn
+Step = Run | Seed | Restart | PutIn
 Steps = tuple[Step, ...]
 
 

@@ -57,11 +57,14 @@ class Carrier:
         _seeded.clear()
         self._settings = _settings()
         self._filters, self._show = [*warnings.filters], warnings.showwarning
+        self._stderr = sys.stderr
 
     def changes(self) -> dict[str, Any]:
         changes = {key: now for key, now in _settings().items() if now != self._settings[key]}
         changes |= {generator: _GENERATORS[generator][0]() for generator in _seeded}
         _seeded.clear()
+        if sys.stderr is not self._stderr:
+            changes["stderr"] = True
         if warnings.filters != self._filters or warnings.showwarning is not self._show:
             changes["warnings"] = [
                 [action, _text(message), _origin(kind), _text(module)]

@@ -6,6 +6,7 @@ import socket
 import struct
 import sys
 import warnings
+from contextlib import nullcontext
 from typing import Any, NamedTuple, Protocol
 
 from autograder.model.result import Verdict
@@ -75,9 +76,13 @@ class Observer:
 
 
 class Capture(io.StringIO):
-    """Standard output for the length of a `with`. It keeps only the start of a flood."""
+    """One of the standard streams for the length of a `with`. It keeps the start of a flood."""
 
     encoding = "utf-8"
+
+    def __init__(self, stream: str = "stdout") -> None:
+        super().__init__()
+        self._stream = stream
 
     def write(self, text: str) -> int:
         if self.tell() < MAX_PRINTED:
@@ -85,11 +90,12 @@ class Capture(io.StringIO):
         return len(text)
 
     def __enter__(self) -> "Capture":
-        self._previous, sys.stdout = sys.stdout, self
+        self._previous = getattr(sys, self._stream)
+        setattr(sys, self._stream, self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        sys.stdout = self._previous
+        setattr(sys, self._stream, self._previous)
 
 
 class RpcChannel:
@@ -180,12 +186,14 @@ class RpcChannel:
         self.send("call", target, [*given], kwargs, carried)
         self.origin = _origin(handle, operation, args)
         match self.reply():
-            case [value, raised, str(printed), changed, list(warned)]:
+            case [value, raised, [str(printed), str(complaints)], changed, list(warned)]:
                 fault = None if raised is None else Fault.read(raised)
             case _:
                 raise garbled()
         if printed:
             sys.stdout.write(printable(printed))
+        if complaints and "stderr" in carried:
+            sys.stderr.write(printable(complaints))
         if type(changed) is list:
             for old, new in zip(containers_in([*args, *kwargs.values()]), changed, strict=False):
                 refill(old, new)
@@ -204,7 +212,8 @@ class RpcChannel:
         function = OPERATIONS[target] if isinstance(target, str) else self._lent[target]
         containers = containers_in([*args[isinstance(target, str) :], *kwargs.values()])
         before, warned = self.frozen(containers), []
-        with Capture() as printed:
+        complaints = Capture("stderr")
+        with Capture() as printed, complaints if "stderr" in carried else nullcontext():
             try:
                 with applied(carried) as warned:
                     value, fault = function(*args, **kwargs), None
@@ -214,10 +223,11 @@ class RpcChannel:
                 value, fault = None, [*Fault.of(error)]
         changed = None if self.frozen(containers) == before else containers
         said = [[*Fault.of(each.message)] for each in warned[:_MOST_WARNINGS]]  # type: ignore[arg-type]
+        written = [printed.getvalue(), complaints.getvalue()]
         try:
-            self.answer(value, fault, printed.getvalue(), changed, said)
+            self.answer(value, fault, written, changed, said)
         except Exception as error:  # from the value's own methods, while it was being sent
-            self.answer(None, [*Fault.of(error)], printed.getvalue(), None, [])
+            self.answer(None, [*Fault.of(error)], written, None, [])
 
     def frozen(self, value: Any) -> object:
         """Something that differs afterwards if `value` has been changed."""

@@ -12,6 +12,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 REFUSED = "refused"
+NETWORK = "network"  # its subject, where it has one, is an address that could be downloaded
+
+_MOST, _LONGEST, _LONGEST_ADDRESS = 9, 200, 4000
 
 _SENTENCES = {
     "package": "The grader lacks the package {}.",
@@ -19,7 +22,7 @@ _SENTENCES = {
     "file": "The notebook needs the file {}, which the grader does not have.",
     "program": "The notebook runs the program {}, which the sandbox cannot.",
     "modes": "The notebook sets a file's mode or time, which the sandbox ignores.",
-    "network": "The notebook uses the network, which the sandbox refuses.",
+    NETWORK: "The notebook uses the network, which the sandbox refuses.",
     "input": "The notebook waits for typing, and nobody types while it is graded.",
     "memory": "The notebook asks for more memory or threads than the sandbox allows.",
     REFUSED: "The sandbox refused something that the notebook asked of the system ({}).",
@@ -29,6 +32,12 @@ _SENTENCES = {
 def obstacle_in(error: BaseException) -> str:
     """The obstacle behind an error or behind what caused it. Empty for an ordinary error."""
     return next(filter(None, map(_obstacle, reversed([*islice(_causes(error), 10)]))), "")
+
+
+def read_obstacles(sent: object) -> list[str]:
+    """As many of those that a sandbox sent as are worth keeping."""
+    texts = [each for each in sent[:_MOST] if type(each) is str] if type(sent) is list else []
+    return [each[: _LONGEST_ADDRESS if each.startswith(NETWORK) else _LONGEST] for each in texts]
 
 
 def describe(obstacle: str) -> str:
@@ -59,7 +68,7 @@ def _system_obstacle(error: OSError) -> str:
     frames = traceback.walk_tb(error.__traceback__)
     modules = {frame.f_globals.get("__name__") for frame, _ in frames}
     if isinstance(error, socket.gaierror) or "socket" in modules:
-        return "network"
+        return NETWORK
     if isinstance(error, FileNotFoundError):
         # Only the last part, since each student keeps the same file in another folder.
         path = str(error.filename or error).removesuffix(" not found.").rstrip("/\\")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.judge.course_files import CourseFiles
 from autograder.model.course import MANIFEST
+from autograder.notebook.downloads import serve_downloads
 from autograder.sandbox.faults import GraderError
 from autograder.sandbox.modes import Mode, can_fork
 from autograder.sandbox.process import Parent
@@ -61,6 +62,7 @@ class WorkerDirectory:
         if manifest.exists() and course.fingerprint not in manifest.read_text("utf-8"):
             raise GraderError("The course was rebuilt while it was being graded.")
         os.chdir(folder)
+        serve_downloads(str(folder))
         sys.path.insert(0, str(folder))
         sys.dont_write_bytecode = False  # these modules are imported afresh for every question
         modules = frozenset(module_name(name) for name in files if name.endswith(".py"))
