@@ -1,6 +1,10 @@
 """How the checks compare your answers with the expected ones. You need not change this file."""
 
+from copy import copy
+
 import numpy as np
+
+NO_RETURN = "A function returns None when it has no return statement."
 
 
 def require(function, name):
@@ -13,6 +17,14 @@ def expect(got, expected, call, within=1e-4):
     assert problem is None, f"{call}: got {show(got)}, expected {show(expected)}. {problem}".strip()
 
 
+def leaves_unchanged(function, arguments, **options):
+    """Call `function` on copies of {name: value}, and fail if it changes one."""
+    copies = {name: copy(value) for name, value in arguments.items()}
+    assert function(*copies.values(), **options) is not None, NO_RETURN
+    for name, value in arguments.items():
+        assert np.array_equal(copies[name], value), f"Your function changed its argument {name}."
+
+
 def close(got, expected, within=1e-6):
     return difference(got, expected, within) is None
 
@@ -20,7 +32,7 @@ def close(got, expected, within=1e-6):
 def difference(got, expected, within):
     """None when they agree. Otherwise a remark, which is empty when only the values differ."""
     if got is None:
-        return "A function returns None when it has no return statement."
+        return NO_RETURN
     if isinstance(expected, dict):
         if not isinstance(got, dict) or not expected.keys() <= got.keys():
             return f"It should be a dict with the keys {', '.join(expected)}."

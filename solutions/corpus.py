@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
@@ -56,3 +56,31 @@ def bag_of_words(texts, vocabulary):
         for word in known_words(text, vocabulary):
             counts[row, vocabulary[word]] += 1
     return counts
+
+
+def mentions(texts, phrase):
+    """For each text, whether it holds the words of `phrase`, side by side."""
+    wanted = f" {' '.join(tokenize(phrase))} "
+    return np.array([wanted in f" {' '.join(tokenize(text))} " for text in texts])
+
+
+def nearest(texts, others):
+    """For each text, the row of the most similar of `others`, and their similarity.
+
+    That is the share of their distinct words that both have, so a copy scores 1.
+    """
+    rows_with, sizes = defaultdict(list), np.zeros(len(others))
+    for row, other in enumerate(others):
+        for word in set(tokenize(other)):
+            rows_with[word].append(row)
+            sizes[row] += 1
+    rows_with = {word: np.array(rows) for word, rows in rows_with.items()}
+    best, similarities = [], []
+    for text in texts:
+        words, shared = set(tokenize(text)), np.zeros(len(others))
+        for word in words & rows_with.keys():
+            shared[rows_with[word]] += 1
+        shares = shared / np.maximum(len(words) + sizes - shared, 1)
+        best.append(shares.argmax())
+        similarities.append(shares.max())
+    return np.array(best), np.array(similarities)

@@ -39,3 +39,15 @@ def test_evaluate_worked_averages(evaluate):
     expect(got, wanted, 'The macro average of the worked lists')
     got = evaluate(list(truth), list(guesses), average='micro')
     expect(got, dict.fromkeys(wanted, 0.7), 'The micro average of the worked lists')
+
+@test_case(points=0, hidden=False, 
+    failure_message="The cells below pass arrays, which have no count method and are added entry by entry.")
+def test_evaluate_averages_of_arrays(evaluate):
+    """The three classes again, as arrays"""
+    import numpy as np
+    from checks import expect, require
+    require(evaluate, 'evaluate')
+    truth, guesses = ((0, 0, 0, 0, 0, 0, 1, 1, 1, 2), (0, 0, 0, 0, 0, 1, 1, 1, 0, 0))
+    for average, f1 in (('macro', 0.4786), ('micro', 0.7)):
+        got = evaluate(np.array(truth), np.array(guesses), average=average)
+        expect(got, {'accuracy': 0.7, 'f1': f1}, f'The {average} average of the worked arrays')

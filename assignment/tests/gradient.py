@@ -25,3 +25,13 @@ def test_gradient_worked_table(gradient):
     X = np.array([[3.0, 2.0], [0.0, 1.0], [3.0, 0.0]])
     got = gradient(X, np.array([1, 0, 0]), np.array([1.0, -1.0]), 1.0)
     expect(got, (np.array([0.8628, 0.0872]), 0.4543), '(dw, db) for the three worked rows')
+
+@test_case(points=0, hidden=False, 
+    failure_message="Operators such as *= and -= write into the caller's array. The cells below would then train on spoilt data.")
+def test_gradient_leaves_the_table(gradient):
+    """The worked rows are left as they were"""
+    import numpy as np
+    from checks import leaves_unchanged, require
+    require(gradient, 'gradient')
+    X = np.array([[3.0, 2.0], [0.0, 1.0], [3.0, 0.0]])
+    leaves_unchanged(gradient, {'X': X, 'y': np.array([1, 0, 0]), 'w': np.array([1.0, -1.0]), 'b': 1.0})

@@ -35,3 +35,14 @@ def test_nb_scores_small_strings(nb_scores):
     require(nb_scores, 'nb_scores')
     got = nb_scores(['ab', 'bc', 'cd'], [0, 1, 1], 'bc')
     expect(got, [-3.989, -2.773], "nb_scores(['ab', 'bc', 'cd'], [0, 1, 1], 'bc')", within=1e-06)
+
+@test_case(points=0, hidden=False, 
+    failure_message="An empty query leaves the prior, which is a share of the documents. A token counts every time it occurs, in a document and in the query.")
+def test_nb_scores_prior_and_repeats(nb_scores):
+    """No tokens, and repeated tokens"""
+    from checks import expect, require
+    require(nb_scores, 'nb_scores')
+    got = nb_scores([list('aaab'), ['b'], ['b', 'c']], [0, 1, 1], [])
+    expect(got, [-1.099, -0.405], 'Scores of the empty query on [a, a, a, b], [b] and [b, c]', within=0.006)
+    got = nb_scores([list('aaab'), ['b'], ['b', 'c']], [0, 1, 1], ['a', 'a'])
+    expect(got, [-2.218, -3.989], 'Scores of the query [a, a] on those documents', within=0.006)

@@ -23,3 +23,14 @@ def test_sigmoid_worked_array(sigmoid):
     require(sigmoid, 'sigmoid')
     got = sigmoid(np.array([-2.0, 2.0, 2.833, 4.0]))
     expect(got, np.array([0.1192, 0.8808, 0.9444, 0.982]), 'sigmoid of the array [-2, 2, 2.833, 4]')
+
+@test_case(points=0, hidden=False, 
+    failure_message="Work out what each step of your code gives for these scores. Naive Bayes will give long messages scores like them.")
+def test_sigmoid_far_from_zero(sigmoid):
+    """Scores far from zero"""
+    import numpy as np
+    from checks import expect, require
+    require(sigmoid, 'sigmoid')
+    with np.errstate(over='ignore'):
+        got = sigmoid(np.array([-900.0, 900.0]))
+    expect(got, np.array([0.0, 1.0]), 'sigmoid of the array [-900, 900]')

@@ -30,7 +30,8 @@ def test_an_unwritten_function_is_told_what_was_expected(check, name):
     tests = check(name, lambda *args, **options: None)
 
     assert tests.score == 0
-    assert all("got None, expected " in message for message in public_messages(tests))
+    assert "got None, expected " in public_messages(tests)[0]
+    assert not any(result.passed for result in tests.test_case_results)
 
 
 @each_question
@@ -83,10 +84,18 @@ def test_every_way_of_shuffling_earns_full_marks(check, reference):
     def train(X, y, *, offset, seed=0, **options):
         return reference.train(X, y, seed=[seed, offset], **options)
 
-    assert {check("train", partial(train, offset=n)).score for n in range(100)} == {20}
+    assert all(check("train", partial(train, offset=n)).passed_all for n in range(100))
 
 
 def test_the_test_files_read_the_same_in_any_system_encoding(solution):
     assert [(solution / "tests" / f"{name}.py").read_bytes().isascii() for name in POINTS] == [
         True
     ] * len(POINTS)
+
+
+def test_shuffling_the_rows_without_their_labels_fails_in_public(check, reference):
+    def train(X, y, batch_size=None, **options):
+        rows = np.random.default_rng(0).permutation(X) if batch_size else X
+        return reference.train(rows, y, batch_size=batch_size, **options)
+
+    assert any("towards the wrong label" in text for text in public_messages(check("train", train)))

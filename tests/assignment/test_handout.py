@@ -100,3 +100,17 @@ def test_a_solved_notebook_runs_from_the_student_zip(
     assert sum("All test cases passed" in data["text/plain"] for data in shown) == 6
     assert sum("image/png" in data for data in shown) == 12
     assert [output.text for output in outputs if "Warning" in output.get("text", "")] == []
+
+
+@pytest.mark.parametrize(
+    ("term", "explanation"),
+    [
+        ("certain miss", "gives the true label a probability of 0"),
+        ("$w_1", "`w[0]`"),
+        ("recall among short messages", "10 words or fewer"),
+    ],
+)
+def test_a_term_is_explained_wherever_it_is_used(course, term, explanation):
+    uses = [each.cell.source for each in course.handout if term in each.cell.source]
+
+    assert uses and all(explanation in source for source in uses)

@@ -3,8 +3,14 @@
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.metrics import accuracy_score, log_loss, precision_recall_fscore_support
+from sklearn.metrics import (
+    accuracy_score,
+    log_loss,
+    pairwise_distances,
+    precision_recall_fscore_support,
+)
 from sklearn.naive_bayes import MultinomialNB
 
 ROW, ONE, ZERO = np.array([[3.0, 2.0]]), np.array([1]), np.array([0])
@@ -144,3 +150,17 @@ def test_evaluate_agrees_with_scikit_learn(reference, average, classes):
         assert reference.evaluate(y_true, y_pred, average) == approx(
             {"accuracy": accuracy_score(y_true, y_pred), "precision": p, "recall": r, "f1": f1}
         )
+
+
+def test_the_nearest_messages_are_those_that_scikit_learn_finds(corpus, solution):
+    train, dev = (
+        [m.text for m in corpus.read_messages(solution / "data" / name)]
+        for name in ("train.csv", "dev.csv")
+    )
+    has = CountVectorizer(analyzer=corpus.tokenize).fit_transform(dev + train).toarray() > 0
+    expected = 1 - pairwise_distances(has[: len(dev)], has[len(dev) :], metric="jaccard")
+
+    rows, similarities = corpus.nearest(dev, train)
+
+    assert similarities == approx(expected.max(axis=1))
+    assert similarities == approx(expected[np.arange(len(dev)), rows])

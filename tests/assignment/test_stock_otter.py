@@ -60,7 +60,7 @@ def submissions(triage_course, tmp_path_factory):
 @pytest.fixture(scope="module")
 def ours(triage_course, submissions, tmp_path_factory):
     out = tmp_path_factory.mktemp("results")
-    run_triage("grade", submissions, "--out", out, cwd=triage_course)
+    run_triage("grade", submissions, "--out", out, "--no-hints", cwd=triage_course)
     with open(out / "grades.csv", encoding="utf-8-sig", newline="") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
     return lambda student: {name: float(rows[student][name]) for name in HONEST["right"]}
