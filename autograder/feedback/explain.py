@@ -117,6 +117,7 @@ def _cases(score: Score, early: Score, *, traced: bool) -> tuple[CaseResult, ...
                 seen.detail if seen and seen.verdict is outcome.verdict else None,
                 outcome.detail,
                 replace(outcome.trace, obstacles=met) if traced else None,
+                outcome.credit,
             )
         )
     return tuple(results)

@@ -17,6 +17,7 @@ from autograder.feedback.explain import explain
 from autograder.judge.alarm import alarm
 from autograder.judge.checking import BrokenTest
 from autograder.judge.question_run import QuestionRun
+from autograder.judge.rehearsal import rehearse
 from autograder.judge.rule import judge
 from autograder.model.course import Course
 from autograder.model.result import Result
@@ -59,6 +60,8 @@ class JudgeProcess:
             return Reply(request.key, self._judge(request.task))
         if request.survey:
             return Reply(surveyed=self._survey(request.survey, request.to_pickle))
+        if task := request.rehearse:
+            return Reply(rehearsal=rehearse(*self._prepare(task.work), self._files, task))
         if request.packages:
             return Reply(missing=self._packages.missing())
         parent = self._directory.parent(self._packages.usual)

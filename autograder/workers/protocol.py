@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from autograder.model.course import Build, Course
 from autograder.model.files import Files, read_files
+from autograder.model.rehearsal import Rehearsal
 from autograder.model.result import Result
 from autograder.model.submission import Work
 from autograder.model.task import Task
@@ -45,6 +46,7 @@ class Request:
     packages: bool = False  # only ask which are missing
     survey: Work | None = None  # the solved notebook, to describe at each check
     to_pickle: tuple[str, ...] = ()  # the names whose values the survey brings back
+    rehearse: Task | None = None  # one of the staff's notebooks, to run from top to bottom
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +66,4 @@ class Reply:
     missing: tuple[str, ...] = ()  # packages
     jobs: int = 0  # how many tasks a server takes at a time
     refusal: str = ""  # why a server will take none
+    rehearsal: Rehearsal = field(default_factory=Rehearsal)
