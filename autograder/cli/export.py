@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from autograder.cli import course_option, out_option
+from autograder.cli.terminal import say
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
@@ -50,7 +51,11 @@ def command(course: Path, out: Path | None, **options: Any) -> None:
     if request.feedback:
         click.echo(f"Wrote {count(done.pages, 'feedback page')} to {request.feedback}.")
     for note in done.notes:
-        click.echo(note)
+        say(note)
+    if done.waiting:
+        click.echo("\nNeeds a person")
+    for matter in done.waiting:
+        say(f"  {matter}")
 
     by_reason = defaultdict(list)
     for each in sorted(done.left_out, key=lambda each: not each.needs_a_person):

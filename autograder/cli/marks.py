@@ -4,6 +4,7 @@ import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option
+from autograder.cli.terminal import say
 
 sheet_argument = click.argument("sheet", type=click.Path(dir_okay=False, path_type=Path))
 
@@ -38,5 +39,7 @@ def import_(sheet: Path, replace: bool, by: str, course: Path, out: Path | None)
     imported = import_marks(course, out, sheet, by, replace)
     click.echo(f"Marks saved: {imported.saved:,}. Answers still to mark: {imported.unmarked:,}.")
     click.echo("grades.csv, the feedback and the report are up to date.")
+    for note in imported.notes:
+        say(note)
     if imported.action:
         click.echo(f"`triage undo {imported.action}` takes this import back.")

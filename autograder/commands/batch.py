@@ -13,7 +13,7 @@ from typing import TypeVar
 from urllib.parse import unquote
 
 from autograder.errors import InputError
-from autograder.gradebook import Gradebook, choices
+from autograder.gradebook import Gradebook
 from autograder.gradebook.attempts import Attempt, digest_of
 from autograder.gradebook.enrol import enrol, follow_renames
 from autograder.gradebook.renames import follow_questions
@@ -25,7 +25,7 @@ from autograder.intake.matching import match_roster
 from autograder.intake.notebook import Unreadable
 from autograder.model.course import Course
 from autograder.model.storage import dump
-from autograder.model.submission import Receipt, Status, Student, Submission, Upload
+from autograder.model.submission import Receipt, Status, Student, Submission
 from autograder.model.task import Task
 from autograder.workers.executors import Executor
 
@@ -121,24 +121,6 @@ def regrade(book: Gradebook, executor: Executor, keys: Iterable[str]) -> None:
     wanted = set(keys)
     works = {work: owners for work, owners in book.store.ungraded().items() if wanted & {*owners}}
     _judge(book, executor, works, quietly, lambda keys: None)
-
-
-def choose_work(
-    book: Gradebook,
-    executor: Executor,
-    key: str,
-    *,
-    by: str,
-    attempt: int | None = None,
-    prefer: str = "",
-    repaired: Upload | None = None,
-) -> list[str]:
-    if repaired:
-        keys = choices.attach(book, key, repaired, by=by, attempt=attempt)
-    else:
-        keys = choices.choose(book, key, by=by, attempt=attempt, prefer=prefer)
-    regrade(book, executor, keys)
-    return keys
 
 
 def _check_assignment(download: Download, course: Course, name: str) -> None:

@@ -1,23 +1,25 @@
 """`triage export`: the gradebook into an LMS's own grade sheet."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from autograder.commands.opening import open_gradebook
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
-from autograder.gradebook.causes import cause_id
 from autograder.gradebook.database import FILE_NAME
+from autograder.gradebook.policy import kindest
+from autograder.gradebook.scoring import TOTAL
 from autograder.intake.roster import HEADINGS
-from autograder.intake.table import read_table
+from autograder.intake.table import check_csv_name, read_table
 from autograder.model.course import Course
 from autograder.model.grade import StudentGrade
 from autograder.model.storage import show_points
-from autograder.model.submission import Status
+from autograder.model.submission import Status, Student
 from autograder.publish import GRADES, REPORT
-from autograder.publish.doubts import one_line
+from autograder.publish.doubts import unsettled
 from autograder.publish.files import replacing
 from autograder.publish.lms.feedback import write_feedback
 from autograder.publish.lms.fill import LeftOut, SheetGrade, fill
@@ -43,10 +45,12 @@ class Exported:
     pages: int
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
+    waiting: tuple[str, ...]  # what needs a person, but is about no one student
 
     @property
     def needs_a_person(self) -> bool:
-        return not self.grades or any(each.needs_a_person for each in self.left_out)
+        held = any(each.needs_a_person for each in self.left_out)
+        return not self.grades or held or bool(self.waiting)
 
 
 def export_course(folder: Path, out: Path | None, request: Request) -> Exported:
@@ -63,27 +67,36 @@ def export(book: Gradebook, request: Request) -> Exported:
     for grade in book.student_grades():
         # A student with no hand-in is skipped, so that their entry cannot take the sheet's row from
         # a hand-in that matches the same person.
-        if grade.status is not Status.MISSING or grade.overrides:
-            grades.append(_sheet_grade(grade, request.autograded, factor))
+        absent = grade.status in (Status.MISSING, Status.SET_ASIDE)
+        if not absent or grade.overrides or grade.needs_a_person:
+            grades.append(_sheet_grade(grade, book.course, request.autograded, factor))
             late += bool(grade.late_share)
-    filled = fill(sheet, column, grades, replace=request.replace)
+    _check_maximum(request, column, grades)
+    filled = fill(sheet, column, grades, partial(_checked, book), replace=request.replace)
     if filled.count:
         with replacing(request.file) as file:
             file.buffer.write(sheet.table.written(filled.rows))
     pages = unplaced = 0
     if request.feedback:
         with replacing(request.feedback) as file:
+            participants = filled.listed if sheet.by_participant else {}
             pages, unplaced = write_feedback(
-                file.buffer, book.student_grades(), book.course, filled.listed
+                file.buffer, book.student_grades(), book.course, participants
             )
-    notes = list(_notes(request, sheet, column, factor, late)) if filled.count else []
+    notes = [*filled.notes, *(_notes(request, sheet, column, factor, late) if filled.count else ())]
     if unplaced:
         notes.append(f"The LMS cannot place {unplaced} of the pages: they are named by student.")
     header = sheet.table.header[column.index].strip()
-    return Exported(header, filled.count, pages, filled.left_out, tuple(notes))
+    waiting = book.notices() + [
+        f"{stray.path} may be someone's work. See `triage assign`."
+        for stray in book.strays()
+        if not stray.key
+    ]
+    return Exported(header, filled.count, pages, filled.left_out, tuple(notes), tuple(waiting))
 
 
 def _check_destinations(results: Path, request: Request) -> None:
+    check_csv_name(request.file)
     taken = [request.template, *(results / name for name in (FILE_NAME, GRADES, REPORT))]
     for path in filter(None, (request.file, request.feedback)):
         if path.resolve() in (other.resolve() for other in taken):
@@ -113,16 +126,50 @@ def _factor(column: Column, course: Course, request: Request) -> Fraction:
     )
 
 
-def _sheet_grade(grade: StudentGrade, autograded: bool, factor: Fraction) -> SheetGrade:
+def _check_maximum(request: Request, column: Column, grades: list[SheetGrade]) -> None:
+    highest = max((grade.points or Fraction(0) for grade in grades), default=Fraction(0))
+    if request.lms == "moodle" and column.maximum and round(highest, 2) > column.maximum:
+        raise InputError(
+            str(request.template),
+            f"Moodle would skip a grade of {show_points(highest)}, because its maximum is "
+            f"{show_points(column.maximum)}.",
+            "Give --scale, or raise the maximum in Moodle and download the worksheet again.",
+        )
+
+
+def _checked(book: Gradebook, grade: SheetGrade, entries: tuple[Student, ...]) -> SheetGrade:
+    """Hold a grade back when the template knows of a hand-in, time or draft that we do not."""
+    if grade.points is None or not (row := kindest(entries)):
+        return grade
+    facts = book.facts(grade.student.key)
+    known = facts.enrolment.worksheet
+    told = replace(facts, enrolment=replace(facts.enrolment, worksheet=row))
+    resubmitted = known and known.time and row.time and row.time != known.time
+    same_penalty = book.rules.lateness(told).share == book.rules.lateness(facts).share
+    if TOTAL in facts.overrides or (
+        same_penalty and not resubmitted and not any(book.rules.needs(told))
+    ):
+        return grade
+    reason = (
+        "This worksheet shows a late, draft or newer submission that the grade does not reflect. "
+        "Run `triage grade` on a fresh download, with this worksheet as --roster."
+    )
+    return SheetGrade(grade.student, None, reason)
+
+
+def _sheet_grade(
+    grade: StudentGrade, course: Course, autograded: bool, factor: Fraction
+) -> SheetGrade:
     points = grade.autograded if autograded else grade.total
     if grade.status is Status.PENDING and points is None:
         return SheetGrade(grade.student, None, f"{grade.reason} Run `triage grade`.")
-    if grade.needs:
-        return SheetGrade(grade.student, None, grade.needs[0])
-    for doubt in grade.staff_doubts:
-        if doubt.is_open:
-            reason = f"{one_line(doubt.cause)} See `triage settle {cause_id(doubt.cause)}`."
+    if grade.needs_a_person:
+        return SheetGrade(grade.student, None, unsettled(grade)[0])
+    if autograded and TOTAL in grade.overrides:
+        if grade.total and course.written:
+            reason = "Staff set the total, and it is not known how much of it is for the code."
             return SheetGrade(grade.student, None, reason)
+        points = grade.total
     if points is not None:
         return SheetGrade(grade.student, points * factor)
     if grade.autograded is None:
@@ -140,7 +187,7 @@ def _notes(
         yield "The sheet states no maximum, so check that the LMS's is the assignment's."
     if request.autograded and late:
         yield f"Autograded points are before the late penalty, which applies to {late}."
-    if len(sheet.columns) > 1:
-        yield "Other columns are as in the template: upload before anyone grades in them."
+    if {*sheet.labels, column.index} != {*range(len(sheet.table.header))}:
+        yield "The template's other grades and comments are left out, so the LMS keeps its own."
     if request.lms == "gradescope":
         yield "Gradescope has no upload for this sheet. To post grades, export to your LMS."

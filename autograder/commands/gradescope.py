@@ -14,7 +14,7 @@ from autograder.model.course import Build
 from autograder.model.storage import dump
 from autograder.model.submission import Cell, CellKind, Status, Work
 from autograder.model.task import Task
-from autograder.publish.gradescope import graded
+from autograder.publish.gradescope import for_staff, graded
 from autograder.publish.view import printable
 from autograder.workers.container_init import shared_folders_closed
 from autograder.workers.pool import Pool
@@ -62,7 +62,9 @@ def _results(home: Path) -> Results:
     if submission.work is None:
         raise Unreadable(submission.problem or Status.EMPTY, submission.reason)
     with shared_folders_closed(), Pool(build, jobs=1, private=[home / "results", home]) as pool:
-        return graded(pool.judge(Task(submission.work, early=True)), build.course, submission.notes)
+        result = pool.judge(Task(submission.work, early=True))
+    sys.stdout.buffer.write(printable(for_staff(result)).encode())
+    return graded(result, build.course, submission.notes)
 
 
 def _out_of_time(*_: object) -> None:

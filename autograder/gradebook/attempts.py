@@ -24,6 +24,7 @@ class Attempt:
     turn: int = 0  # the order of arrival; attempts that came in one download share a turn
     id: int = 0  # 0 until it is stored
     based_on: str = ""  # the digest of the attempt that staff made this one from
+    draft_accepted: bool = False  # staff chose it although the LMS calls it a draft
     named: int = 0  # the turn at which the LMS last switched to it as the active attempt
     contested: bool = False  # the LMS went back to it, so its time does not say whether it counts
 

@@ -15,6 +15,7 @@ from autograder.errors import InputError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.history import Kind
+from autograder.gradebook.scoring import is_draft
 from autograder.gradebook.strays import Stray, is_set_aside
 from autograder.intake import choose as intake
 from autograder.intake.entries import FileEntry, plain_name, read_uploads
@@ -46,6 +47,10 @@ def choose(
         if submission.problem:
             raise InputError(prefer or base.receipt.origin, submission.reason, _UNCHANGED)
         text = f"Chose {submission.chosen} from {base.receipt.origin}"
+        facts = book.facts(key)
+        # A choice between files or attempts answers another question, and leaves a draft open.
+        if is_draft(facts) and not (prefer or facts.tied):
+            choice, text = replace(choice, draft_accepted=True), f"{text}, although it is a draft"
         return _for_group(book, key, base, choice, Kind.CHOICE, text, by)
 
 
@@ -159,6 +164,7 @@ def _decide(
         refusal=work.refusal,
         by=by or "staff",  # an attempt with no `by` is a student's own
         prefer=work.prefer,
+        draft_accepted=work.draft_accepted,
         based_on=base.digest if base and base.digest in theirs else "",
     )
     book.store.hand_in(key, [decided], action)

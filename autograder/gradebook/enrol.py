@@ -11,6 +11,7 @@ from datetime import datetime
 from functools import reduce
 
 from autograder.gradebook.book import AUTOMATIC, Gradebook
+from autograder.gradebook.policy import kindest
 from autograder.gradebook.students import Enrolment
 from autograder.intake.matching import Matching, match_roster, same_person
 from autograder.model.submission import Student
@@ -41,7 +42,7 @@ def enrol(book: Gradebook, arrivals: Iterable[Student] = (), source: str = "") -
         twins = _twins(book, matching, senders, roster, source, set(keys.values()))
         if twins:
             matching = match_roster([s for s in senders.values() if s.key not in twins], roster)
-        _save(book, rows, _rows(matching, senders, roster))
+        _save(book, rows, _with_worksheet(book, _rows(matching, senders, roster)))
         for name, key in twins.items():
             _alias(book, name, key, "the roster")
         for name, key in moved.items():
@@ -145,6 +146,16 @@ def _rows(matching: Matching, senders: dict[str, Student], roster: Sequence[Stud
     taken = {entry.key for entries in matching.listed.values() for entry in entries}
     absent = (Enrolment(entries=(entry,)) for entry in roster if entry.key not in taken)
     return [*rows, *zip(matching.absent, absent, strict=True)]
+
+
+def _with_worksheet(book: Gradebook, rows: list[Row]) -> list[Row]:
+    """What Moodle said of the hand-ins still holds when a plain roster replaces its worksheet."""
+    sheets = (each for each in book.history.rosters() if any(entry.worksheet for entry in each))
+    listed = match_roster((student for student, _ in rows), next(sheets, ())).listed
+    return [
+        (student, replace(enrolment, worksheet=kindest(listed.get(student.key, ()))))
+        for student, enrolment in rows
+    ]
 
 
 def _save(book: Gradebook, old: dict[str, Enrolment], new: list[Row]) -> None:

@@ -17,7 +17,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.history import Kind
 from autograder.gradebook.marks_entry import Judgement, Marks, Written
 from autograder.intake.answers import DOUBTS
-from autograder.intake.table import Row, Table, as_text, read_number, read_table
+from autograder.intake.table import Row, Table, as_text, check_csv_name, read_number, read_table
 from autograder.model.storage import show_points
 
 HEADER = ("student", "question", "answer", "out of", "points", "comment", "code")
@@ -33,10 +33,12 @@ class Imported:
     saved: int
     unmarked: int
     action: int | None  # for `undo`; None when nothing was saved
+    notes: list[str]
 
 
 def write_sheet(book: Gradebook, path: Path) -> int:
     """Write a row for each answer, and say how many."""
+    check_csv_name(path)
     marks = Marks(book)
     rows = [_row(marks, written) for name in marks.questions for written in marks.to_question(name)]
     if not rows:
@@ -67,7 +69,7 @@ def read_sheet(book: Gradebook, path: Path, by: str, *, replace: bool = False) -
             action = book.history.record(Kind.MARKS, text, by, str(saved))
         answers = [written for name in marks.questions for written in marks.to_question(name)]
     unmarked = sum(_cells(marks, written)[0] is None for written in answers)
-    return Imported(len(edits), unmarked, action)
+    return Imported(len(edits), unmarked, action, table.notes)
 
 
 def _row(marks: Marks, written: Written) -> tuple[str, ...]:

@@ -1,13 +1,13 @@
 """The late policy, as a pure function of what the download said."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from fractions import Fraction
 
 from autograder.config import LatePolicy
 from autograder.model.storage import show_points
-from autograder.model.submission import Receipt
+from autograder.model.submission import Receipt, Student, WorksheetRow
 
 DAY = timedelta(days=1)
 
@@ -17,10 +17,6 @@ class Lateness:
     share: Fraction = Fraction(0)
     sentence: str = ""  # for the student
     undecided: str = ""  # for staff: why a person must decide on the penalty
-
-    @property
-    def matters(self) -> bool:
-        return bool(self.share or self.undecided)
 
 
 def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = None) -> Lateness:
@@ -43,14 +39,42 @@ def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = 
     return Lateness(share, f"{fact} {show_penalty(share)}")
 
 
-def inherited(
-    others: Iterable[Receipt], policy: LatePolicy, extension: datetime | None
-) -> Lateness:
-    """The lateness of work that has no time, from the student's other hand-ins.
+def by_worksheet(row: WorksheetRow, policy: LatePolicy, extension: datetime | None) -> Lateness:
+    """Moodle gives both a time and how late that is. Where they differ in cost, a person decides.
+
+    They differ when Moodle has another deadline for the student, or shows another time zone.
+    """
+    receipt = Receipt((), "", flagged_late=row.late)
+    if policy.due is None or (row.late and not (row.late_seconds or row.time)):
+        return lateness(receipt, policy, extension)
+    deadline = local(row.extension or policy.due, policy)
+    until = max(deadline, extension or deadline, key=datetime.timestamp)
+    times = []
+    if row.time:  # both are rounded down, so a late hand-in came a little after them
+        times.append(row.time + timedelta(seconds=row.late))
+    if row.late_seconds:
+        times.append(deadline.astimezone(UTC) + timedelta(seconds=row.late_seconds + 1))
+    readings = [lateness(replace(receipt, time=time), policy, until) for time in times]
+    if not row.late:
+        readings.append(Lateness())
+    if len({each.share for each in readings}) == 1:
+        return readings[0]
+    undecided = f"Moodle says “{row.status}”, which does not fit its time and our deadline."
+    return replace(readings[0], undecided=undecided)
+
+
+def kindest(entries: Iterable[Student]) -> WorksheetRow | None:
+    """A group's members have one submission, but each has their own extension."""
+    rows = (entry.worksheet for entry in entries if entry.worksheet)
+    return min(rows, key=lambda row: (row.late, row.late_seconds, not row.extension), default=None)
+
+
+def inherited(others: Iterable[Lateness]) -> Lateness:
+    """The lateness of work that has no time, from that of the student's other hand-ins.
 
     A file that replaces a late hand-in is hardly on time, so the penalty stays until staff decide.
     """
-    late = [each for other in others if (each := lateness(other, policy, extension)).matters]
+    late = [each for each in others if each.share or each.undecided]
     if not late:
         return Lateness()
     share = max(each.share for each in late)

@@ -11,9 +11,9 @@ from typing import TypeVar
 from autograder.config import LatePolicy
 from autograder.errors import InputError
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.policy import Lateness, inherited, lateness, show_penalty
+from autograder.gradebook.policy import Lateness, by_worksheet, inherited, lateness, show_penalty
 from autograder.gradebook.students import Enrolment
-from autograder.intake.order import untimed_lms
+from autograder.intake.order import is_later, untimed_lms
 from autograder.intake.table import read_number
 from autograder.model.course import Course
 from autograder.model.finding import Credit, Findings
@@ -102,7 +102,7 @@ class Rules:
         doubts = self.doubts(facts)
         awards = _awards(doubts, facts)
         scores = self._scores(facts, result, {} if facts.tied else marks, awards)
-        late = self._lateness(facts)
+        late = self.lateness(facts)
         total = _sum(scores.values())
         if TOTAL in overrides:
             total = overrides[TOTAL].points
@@ -183,7 +183,13 @@ class Rules:
         if facts.enrolment.unlisted and facts.attempt:
             text = f"Unmatched file {facts.attempt.receipt.origin}: {facts.enrolment.unlisted}"
             yield Need(NeedKind.UNMATCHED, text)
-        if undecided := self._lateness(facts).undecided:
+        if is_draft(facts) and facts.enrolment.worksheet and TOTAL not in overrides:
+            text = (
+                f"Moodle says “{facts.enrolment.worksheet.status}”. To grade it all the same, "
+                "choose that attempt. Otherwise override the total."
+            )
+            yield Need(NeedKind.DRAFT, text)
+        if undecided := self.lateness(facts).undecided:
             yield Need(NeedKind.LATE, f"{undecided} Override the penalty, or give an extension.")
         for name, override in facts.overrides.items():
             if name not in overrides:
@@ -214,18 +220,13 @@ class Rules:
         earned |= {name: override.points for name, override in self._in_force(facts).items()}
         return {name: earned.get(name) for name in self.maxima if name not in (TOTAL, PENALTY)}
 
-    def _lateness(self, facts: Facts) -> Lateness:
+    def lateness(self, facts: Facts) -> Lateness:
         if override := facts.overrides.get(PENALTY):
             share = override.points / 100
             return Lateness(share, f"{show_penalty(share)} Set by staff: {override.reason}")
         if facts.attempt is None or TOTAL in facts.overrides:
             return Lateness()
-        receipt = facts.attempt.receipt
-        until = facts.extension.until if facts.extension else None
-        late = lateness(receipt, self.policy, until)
-        # Canvas flags all late work, so there no flag means on time.
-        if not (receipt.time or receipt.flagged_late or untimed_lms(receipt) == "canvas"):
-            late = inherited(facts.others, self.policy, until)
+        late = _lateness(facts.attempt.receipt, facts, self.policy)
         if late.share and facts.stray_extensions:
             name = facts.stray_extensions[0]
             return replace(late, undecided=f"The extension for {name} may be meant for them.")
@@ -244,6 +245,25 @@ def status_of(facts: Facts) -> tuple[Status, str]:
     if facts.failure:
         return Status.GRADER_FAILED, "The grader failed. This is not your fault."
     return Status.GRADED, ""
+
+
+def is_draft(facts: Facts) -> bool:
+    """Whether Moodle says that the work was never submitted, and staff have not accepted it."""
+    row, attempt = facts.enrolment.worksheet, facts.attempt
+    if not (row and attempt) or attempt.draft_accepted or attempt.receipt.time:
+        return False
+    return row.draft or (row.unsubmitted and untimed_lms(attempt.receipt) == "moodle")
+
+
+def _lateness(receipt: Receipt, facts: Facts, policy: LatePolicy) -> Lateness:
+    until = facts.extension.until if facts.extension else None
+    lms, row = untimed_lms(receipt), facts.enrolment.worksheet
+    if receipt.time or receipt.flagged_late or lms == "canvas":  # Canvas flags all late work
+        return lateness(receipt, policy, until)
+    stated = [by_worksheet(row, policy, until)] if row else []
+    if stated and lms == "moodle" and not any(is_later(o, receipt) for o in facts.others):
+        return stated[0]
+    return inherited([*stated, *(lateness(other, policy, until) for other in facts.others)])
 
 
 def _credited(question: QuestionResult, credit: Credit | None) -> Fraction:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.errors import InputError
 from autograder.model.storage import dump, load
-from autograder.model.submission import Student
+from autograder.model.submission import Student, WorksheetRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,7 @@ class Enrolment:
     own: Student | None = None  # as downloads name them; None until they are in one
     entries: tuple[Student, ...] = ()  # on the roster; several when the row is a group's
     unlisted: str = ""  # why the roster, if there is one, has no entry for them
+    worksheet: WorksheetRow | None = None  # from the latest roster that was Moodle's worksheet
 
 
 _NOT_ENROLLED = Enrolment()

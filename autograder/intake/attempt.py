@@ -34,6 +34,7 @@ class Claim:
 
     receipt: Receipt
     name: str | None  # what the student called it; empty for the LMS's folder, None for its receipt
+    also: str = ""  # a second name for a file, when the LMS may have changed the first
 
 
 def loose_files(
@@ -55,5 +56,7 @@ def gather(entries: Iterable[FileEntry], claims: Mapping[str, Claim]) -> tuple[A
         if claim and claim.name is not None and not entry.is_folder:
             path = (claim.name + entry.path.removeprefix(entry.top)).lstrip("/")
             files[claim.receipt].append(entry.at(path or entry.path))
+            if claim.also and entry.path == entry.top:
+                files[claim.receipt].append(entry.at(claim.also))
     attempts = (Attempt(receipt, tuple(own)) for receipt, own in files.items())
     return tuple(sorted(attempts, key=lambda attempt: attempt.receipt.origin))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autograder.intake.helpers import helper_files, is_course_file
-from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script
+from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script, is_zip
 from autograder.intake.notebook import MAX_SOURCE_MB, Unreadable, read_cells
 from autograder.intake.recognise import Effort, handout_of
 from autograder.intake.script import split_at
@@ -38,6 +38,12 @@ def choose(uploads: Sequence[Upload], course: Course, prefer: str = "") -> Submi
     if not preferred:
         ours = [each for each in readable if handout_of(course).recognises(each.cells)]
     submission = _decide(ours, problems | _strangers(readable, ours, course), course)
+    if submission.work and (lost := _lost(uploads, problems)):
+        refusal = _refusal(lost)
+        reason = (
+            f"{refusal.reason} {submission.chosen} may be an older draft, so it was not graded."
+        )
+        submission = replace(refusal, reason=reason)
     if submission.work is None:
         return replace(submission, candidates=tuple(each.path for each in readable))
     files, notes = helper_files(uploads, submission.chosen, course)
@@ -96,6 +102,18 @@ def _read(
             cells = split_at(cells, (each.cell.source for each in course.handout))
         readable.append(_Candidate(upload.path, cells, script))
     return readable, problems
+
+
+def _lost(uploads: Sequence[Upload], problems: dict[str, Unreadable]) -> dict[str, Unreadable]:
+    """The notebooks and zips that cannot be read, any of which may be the finished work."""
+    broken = (Status.DAMAGED, Status.CONFLICTED, Status.TOO_LARGE)
+    return {
+        path: problem
+        for upload in uploads
+        if (problem := problems.get(path := upload.path))
+        if (is_notebook(path) or is_zip(path)) and not is_checkpoint(path)
+        if problem.status in broken or not upload.data
+    }
 
 
 def _strangers(

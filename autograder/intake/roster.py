@@ -1,12 +1,13 @@
-"""The class list, from an LMS's own gradebook export or a plain CSV."""
+"""The class list, from an LMS's own gradebook export or a plain sheet."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.intake.matching import GROUP, Matching, lms_id, match_roster
+from autograder.intake import worksheet
+from autograder.intake.matching import GROUP, Matching, lms_id, match_roster, same_person
 from autograder.intake.table import Row, Table, heading, read_table
 from autograder.model.submission import Student
 
@@ -30,8 +31,10 @@ _LAST_NAMES = (
 _GROUPS = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
 HEADINGS = (*_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "section")
 
-_PARTICIPANT = re.compile(r"([^\W\d]\D*)\d+")  # "Participant 5231", in any language
-_STUDENT_NUMBER_PREFIX = re.compile(r"([A-Za-z]{1,4}|[a-z]+|[A-Z]+)[_-]?")
+_SUMMARY = re.compile(
+    r"(?i)(grand |class )?(totals?|average|mean|median|count|summe|gesamt|moyenne|points possible)"
+    r"( students| enrolled| score)?[\W\d]*(students)?"
+)
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _STAFF = ("instructor", "ta", "reader", "teacher", "grader", "observer")
@@ -45,12 +48,27 @@ class _Columns:
     email: int | None
     name: tuple[int, ...]
     group: int | None = None
+    status: int | None = None  # this and the next are Moodle's
+    modified: int | None = None
 
 
-def read_roster(path: Path) -> tuple[Student, ...]:
+@dataclass(frozen=True, slots=True)
+class Listing:
+    people: tuple[tuple[Row, Student], ...]
+    notes: tuple[str, ...]  # for staff: every row that was left out, and why
+
+
+def read_roster(path: Path, tell: Callable[[str], None] = lambda note: None) -> tuple[Student, ...]:
     table = read_table(path, HEADINGS)
+    listing = students_in(table)
     students: dict[str, Student] = {}
-    for row, student in students_in(table):
+    by_ids: dict[tuple[str, ...], Student] = {}
+    for row, student in listing.people:
+        twin = by_ids.setdefault(student.ids, student)
+        if student.ids and student.name and twin.key != student.key and same_person(twin, student):
+            known = students[twin.key]  # one student number with two email addresses
+            students[twin.key] = replace(known, ids=(*known.ids, student.key))
+            continue
         first = students.setdefault(student.key, student)
         # A student in two sections has two rows. Two rows with only a name may be two people.
         if first is not student and (first != student or not (student.ids or student.email)):
@@ -61,34 +79,57 @@ def read_roster(path: Path) -> tuple[Student, ...]:
             )
     if not students:
         raise InputError(table.where, "It lists no students.", "Check that it is the class list.")
+    for note in listing.notes:
+        tell(note)
     return tuple(students.values())
 
 
-def students_in(table: Table) -> Iterator[tuple[Row, Student]]:
+def students_in(table: Table) -> Listing:
     """The rows that are students. Each gets the key that their LMS's download would give."""
     columns = _columns(table)
     role = table.column("role")
+    people, skipped = [], []
     for row in table.rows:
-        if heading(row.get(role)) not in _STAFF and (student := _student(table, row, columns)):
-            yield row, student
+        student = _student(table, row, columns)
+        if columns.lms == "canvas" and is_canvas_preamble(row, columns.own):
+            continue
+        if reason := _why_not_a_student(student, row.get(role), columns.lms):
+            first = next(cell.strip() for cell in row.cells if cell.strip())
+            skipped.append(f"{table.where}, line {row.line}: left out {first[:40]!r}, {reason}.")
+        else:
+            people.append((row, student))
+    return Listing(tuple(people), (*table.notes, *skipped))
 
 
-def _student(table: Table, row: Row, columns: _Columns) -> Student | None:
+def _why_not_a_student(student: Student, role: str, lms: str) -> str:
+    labels = {student.name, student.email, *student.ids}
+    words = [label for label in labels if any(map(str.isalpha, label))]
+    if heading(role) in _STAFF:
+        return f"whose role is {role}"
+    if words and all(map(_SUMMARY.fullmatch, words)):
+        return "which sums up the class"
+    if lms == "canvas" and heading(student.name) in ("studenttest", "teststudent"):
+        return "Canvas's test student"
+    return "" if heading(student.key) else "which names no student"
+
+
+def _student(table: Table, row: Row, columns: _Columns) -> Student:
     name = " ".join(" ".join(map(row.get, columns.name)).split())
     ids = [_id(table, row, column) for column in columns.ids]
     email, key = row.get(columns.email), _id(table, row, columns.own)
-    if columns.lms:
+    if columns.lms == "moodle":
         key = key[len(key.rstrip("0123456789")) :]
-        if not key or heading(name) in ("studenttest", "teststudent"):
-            return None  # Canvas's rows of points and posting, and its test student
+    if columns.lms and key.isdigit():
         ids.append(lms_id(columns.lms, key))
     elif key == email:
         key = key.lower()
     key = key or next(filter(None, [*ids, email, name]), "")
     if group := row.get(columns.group):
         ids.append(lms_id(GROUP, group))
-    ids = list(dict.fromkeys(filter(None, ids)))
-    return Student(key, name, email, tuple(ids)) if heading(key) else None
+    student = Student(key, name, email, tuple(dict.fromkeys(filter(None, ids))))
+    if columns.status is None:
+        return student
+    return replace(student, worksheet=worksheet.read_row(row, columns.status, columns.modified))
 
 
 def _id(table: Table, row: Row, column: int | None) -> str:
@@ -115,11 +156,12 @@ def _columns(table: Table) -> _Columns:
     if is_canvas(table):
         own = table.column("id")
         return _Columns("canvas", own, tuple(c for c in ids if c != own), email, name)
-    if is_moodle(table):
+    if worksheet.is_moodle(table):
         named = name or ((1,) if email == 2 else ())
-        group = table.column(*_GROUPS)
+        group, status = table.column(*_GROUPS), worksheet.status_column(table)
+        modified = table.column("last modified (submission)")
         own = table.column("identifier") or 0
-        return _Columns("moodle", own, ids, email, named, group)
+        return _Columns("moodle", own, ids, email, named, group, status, modified)
     if is_blackboard(table) and len(table.header) > 4:
         username = table.column("username")
         if username is None:  # translated, but always in this order
@@ -139,28 +181,25 @@ def _columns(table: Table) -> _Columns:
 
 
 def is_canvas(table: Table) -> bool:
-    return None not in (table.column("id"), table.column("section")) and (
+    """Many rosters have an `ID` and a `Section`, but not Canvas's login column or points row."""
+    own = table.column("id")
+    return None not in (own, table.column("section")) and (
         table.column("sis login id") is not None
-        or any(re.search(r" \(\d+\)\s*$", cell) for cell in table.header)
+        or (
+            table.column("student", "last name") == 0
+            and any(heading(row.get(0)) == "pointspossible" for row in table.rows[:2])
+            and all(row.get(own).isdigit() for row in table.rows if row.get(own))
+        )
     )
+
+
+def is_canvas_preamble(row: Row, own: int | None) -> bool:
+    """Whether this is the row of points or of posting policies, under the header."""
+    return not row.get(own) and heading(row.get(0)) in ("", "pointspossible")
 
 
 def is_blackboard(table: Table) -> bool:
     return any(re.search(r"\] ?\|\s*\d+\s*$", cell) for cell in table.header)
-
-
-def is_moodle(table: Table) -> bool:
-    """A grading worksheet. Its headings are translated, so it is known by its participants."""
-    column = table.column("identifier")
-    if column is None and (len(table.header) < 6 or table.column(*_USERNAMES) == 0):
-        return False
-    found = (_PARTICIPANT.fullmatch(row.get(column or 0)) for row in table.rows)
-    words = [each[1] for each in found if each]
-    return (
-        len(set(words)) == 1
-        and 2 * len(words) > len(table.rows)
-        and not _STUDENT_NUMBER_PREFIX.fullmatch(words[0])
-    )
 
 
 def _column_of(table: Table, pattern: re.Pattern[str]) -> int | None:

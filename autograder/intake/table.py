@@ -1,16 +1,19 @@
-"""Read CSV files as spreadsheets save them, and make text safe to write into one."""
+"""Read CSV files and workbooks as people save them, and make text safe to write into one."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain, islice
 from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.intake.text import decode
+from autograder.intake.workbook import sheets_of
 
 MAX_TABLE_MB = 64
 MAX_ROWS = 200_000
@@ -21,7 +24,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 _NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d{0,20})?|[.,]\d{1,20})", re.ASCII)
-_SAVE_AS_CSV = "Save it from the spreadsheet as CSV (UTF-8)."
+_SAVE_AGAIN = "Save it from the spreadsheet as .xlsx or CSV (UTF-8)."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,17 @@ class Table:
     quote_all: bool = False
     encoding: str = "utf-8"
     bom: bytes = b""
+
+    @property
+    def notes(self) -> list[str]:
+        """A file with no mark of its encoding could be in several, so the guess is named."""
+        cells = (cell for row in self.rows for cell in row.cells if not cell.isascii())
+        if self.bom or self.encoding == "utf-8" or not (example := next(cells, "")):
+            return []
+        return [
+            f"{self.where} is not in UTF-8. It was read as {self.encoding}, which gives "
+            f"{example[:60]!r}. If that is wrong: {_SAVE_AGAIN}"
+        ]
 
     def column(self, *names: str) -> int | None:
         """The column of the first of these names, whatever its case, spaces and punctuation."""
@@ -80,46 +94,59 @@ def read_number(text: str) -> Fraction | None:
     return Fraction(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
+def check_csv_name(path: Path) -> None:
+    if path.suffix.lower() in (".xlsx", ".ods"):
+        problem = "The sheet is written as CSV, which would not open under this name."
+        raise InputError(str(path), problem, f"Name it {path.stem}.csv.")
+
+
 def read_table(path: Path, headings: Iterable[str] = ()) -> Table:
-    """The header is the row that has most of `headings`, or else the first of full width."""
-    decoded = decode(_read_bytes(path))
+    """The header is the row that has most of `headings`, or else the first of full width.
+
+    The same test picks a workbook's sheet and a text file's separator.
+    """
+    data, where, known = _read_bytes(path), str(path), frozenset(map(heading, headings))
+    if data.startswith(b"PK\x03\x04"):
+        sheets = [_filled(enumerate(sheet, 1), where) for sheet in sheets_of(data, where)]
+        tops = [(list(islice(rows, _HEADER_WITHIN)), rows) for rows in sheets]
+        top, rest = max(tops, key=lambda each: _header(each[0], known)[0], default=([], iter(())))
+        return _table(where, chain(top, rest), _header(top, known)[1], "")
+    decoded = decode(data)
     text = re.sub(r"\Asep=.(?=[\r\n])", "", decoded.text)  # a hint for Excel
     if "\0" in text:
-        raise InputError(str(path), "This is not a CSV file.", _SAVE_AS_CSV)
-    known = frozenset(map(heading, headings))
-    _, separator, line = max(
-        (_best_header(text, separator, known) for separator in _SEPARATORS),
-        key=lambda found: found[0],
-    )
+        raise InputError(where, "This is neither a CSV file nor an .xlsx workbook.", _SAVE_AGAIN)
+    found = {separator: _header(_top(text, separator), known) for separator in _SEPARATORS}
+    separator = max(found, key=lambda separator: found[separator][0])
     if text.count(separator) > MAX_CELLS:
-        raise _too_large(str(path))
-    rows = [row for row in _rows(text, separator, str(path)) if row.line >= line]
-    if not rows:
-        raise InputError(str(path), "The file is empty.", "Check that it was saved.")
-    header = rows[0].cells
-    if len(header) > MAX_COLUMNS or len(header) * len(rows) > MAX_CELLS:  # short rows are filled up
-        raise _too_large(str(path))
-    for row in rows:
-        if any(cell.strip() for cell in row.cells[len(header) :]):
-            raise InputError(
-                f"{path}, line {row.line}",
-                "This row has more cells than the header, so its columns may have shifted.",
-                f"Put quotation marks around any cell that holds {separator!r}.",
-            )
-    return Table(
-        where=str(path),
-        header=header,
-        rows=tuple(
-            Row(row.line, row.cells + ("",) * (len(header) - len(row.cells)))
-            for row in rows[1:]
-            if row.cells != header
-        ),
+        raise _too_large(where)
+    rows = _filled(_lines(text, separator, where), where)
+    table = _table(where, rows, found[separator][1], separator)
+    return replace(
+        table,
         separator=separator,
         newline="\r\n" if "\r" in text else "\n",
-        quote_all=separator.join(f'"{cell}"' for cell in header) in text,
+        quote_all=separator.join(f'"{cell}"' for cell in table.header) in text,
         encoding=decoded.encoding,
         bom=decoded.bom,
     )
+
+
+def _table(where: str, filled: Iterable[Row], header_line: int, separator: str) -> Table:
+    rows = [row for row in filled if row.line >= header_line]
+    if not rows:
+        raise InputError(where, "The file is empty.", "Check that it was saved.")
+    header = rows[0].cells
+    if len(header) > MAX_COLUMNS or len(header) * len(rows) > MAX_CELLS:  # short rows are filled up
+        raise _too_large(where)
+    for row in rows if separator else ():
+        if any(cell.strip() for cell in row.cells[len(header) :]):
+            raise InputError(
+                f"{where}, line {row.line}",
+                "This row has more cells than the header, so its columns may have shifted.",
+                f"Put quotation marks around any cell that holds {separator!r}.",
+            )
+    padded = (Row(r.line, r.cells + ("",) * (len(header) - len(r.cells))) for r in rows[1:])
+    return Table(where, header, tuple(row for row in padded if row.cells != header))
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -132,32 +159,38 @@ def _read_bytes(path: Path) -> bytes:
     if len(data) > MAX_TABLE_MB * 2**20:
         problem = f"It is larger than {MAX_TABLE_MB} MB."
         raise InputError(str(path), problem, "Keep only the columns that are needed.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(str(path), "This is a workbook, not a CSV file.", _SAVE_AS_CSV)
     return data
 
 
-def _rows(text: str, separator: str, where: str) -> Iterable[Row]:
+def _filled(lines: Iterable[tuple[int, list[str]]], where: str) -> Iterator[Row]:
+    filled = size = 0
+    for count, (line, cells) in enumerate(lines, 1):
+        is_filled = any(map(str.strip, cells))
+        filled += is_filled
+        size += len(cells) - 1
+        if filled > MAX_ROWS or count - filled > _MAX_EMPTY_ROWS or size > MAX_CELLS:
+            raise _too_large(where)
+        if is_filled:
+            yield Row(line, tuple(cells))
+
+
+def _lines(text: str, separator: str, where: str) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(MAX_TABLE_MB * 2**20)  # Moodle puts a whole online text in one cell
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,
         skipinitialspace=f'{separator} "' in text,
         strict=True,
     )
-    line, filled = 1, 0
+    line = 1
     try:
-        for count, cells in enumerate(reader, 1):
-            is_filled = any(map(str.strip, cells))
-            filled += is_filled
-            if filled > MAX_ROWS or count - filled > _MAX_EMPTY_ROWS:
-                raise _too_large(where)
-            if is_filled:
-                yield Row(line, tuple(cells))
+        for cells in reader:
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         # Read leniently, an unclosed quotation mark would swallow the rows after it.
         problem = f"This row cannot be read ({error})."
-        remedy = f"Check its quotation marks. {_SAVE_AS_CSV}"
+        remedy = f"Check its quotation marks. {_SAVE_AGAIN}"
         raise InputError(f"{where}, line {line}", problem, remedy) from error
 
 
@@ -166,20 +199,17 @@ def _too_large(where: str) -> InputError:
     return InputError(where, problem, "Keep only the rows and columns that are needed.")
 
 
-def _best_header(
-    text: str, separator: str, known: frozenset[str]
-) -> tuple[tuple[int, int], str, int]:
-    """How well this separator fits, and the line of the header under it."""
+def _top(text: str, separator: str) -> list[Row]:
     rows: list[Row] = []
-    try:
-        for row in _rows(text[: 2**20], separator, ""):
-            rows.append(row)
-            if len(rows) == _HEADER_WITHIN:
-                break
-    except InputError:
-        pass  # the wrong separator, or a fault that reading the whole file will name
+    with suppress(InputError):  # the wrong separator, or a fault that the full reading will name
+        rows.extend(islice(_filled(_lines(text[: 2**20], separator, ""), ""), _HEADER_WITHIN))
+    return rows
+
+
+def _header(rows: Sequence[Row], known: frozenset[str]) -> tuple[tuple[int, int], int]:
+    """How much the best of these rows looks like the header, and its line."""
     if not rows:
-        return (0, 0), separator, 0
+        return (0, 0), 0
     width = max(Counter(len(row.cells) for row in rows).items(), key=lambda n: n[::-1])[0]
 
     def fit(row: Row) -> tuple[int, bool]:
@@ -187,4 +217,4 @@ def _best_header(
         return len(known.intersection(map(heading, filled))), 2 * len(filled) > width
 
     best = max(rows, key=fit)
-    return (fit(best)[0], min(width, len(best.cells))), separator, best.line
+    return (fit(best)[0], min(width, len(best.cells))), best.line

@@ -50,11 +50,25 @@ class Work:
 
 
 @dataclass(frozen=True, slots=True)
+class WorksheetRow:
+    """What Moodle's grading worksheet says of a student's latest submission."""
+
+    status: str  # in its own words
+    draft: bool = False
+    unsubmitted: bool = False
+    late: bool = False  # by Moodle's own deadline for this student
+    late_seconds: int = 0  # rounded down; 0 when it is not given in English
+    time: datetime | None = None  # to the minute, on the clock of whoever downloaded it
+    extension: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Student:
     key: str  # unique in a class; the `student` column
     name: str = ""
     email: str = ""
     ids: tuple[str, ...] = ()  # every other identifier that an LMS or roster knows them by
+    worksheet: WorksheetRow | None = None  # only on a roster
 
 
 @dataclass(frozen=True, slots=True)

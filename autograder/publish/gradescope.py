@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from autograder.authoring.gradescope_failure import Results, failure, staff_only
+from autograder.authoring.gradescope_failure import Results, failure
 from autograder.model.course import Course
 from autograder.model.result import QuestionResult, Result
 from autograder.model.submission import Status
@@ -26,14 +26,19 @@ def graded(result: Result, course: Course, notes: tuple[str, ...] = ()) -> Resul
     )
     pairs = zip(result.early, result.questions, strict=True)
     tests = [test for early, question in pairs for test in _tests(early, question)]
-    doubts = "\n".join(f"{doubt.question}: {doubt.cause}" for doubt in result.staff_doubts)
     return {
         "score": float(result.earned),
         "output": "\n".join([*summary, notes_text(note_views(notes, result.notes))]).strip(),
         "output_format": "text",
-        "tests": tests + staff_only("Needs a person", doubts),
+        "tests": tests,
+        "stdout_visibility": "hidden",
         "extra_data": {"status": Status.GRADED},
     }
+
+
+def for_staff(result: Result) -> str:
+    """For standard output, which only staff see. A hidden test could hide the total for good."""
+    return "".join(f"Needs a person: {d.question}: {d.cause}\n" for d in result.staff_doubts)
 
 
 def _tests(early: QuestionResult, question: QuestionResult) -> Iterator[Results]:

@@ -100,11 +100,8 @@ def test_nothing_shown_before_publication_depends_on_a_hidden_case(course, all_o
     results = graded(replace(wrong, staff_doubts=(Doubt("mean", "Look."),)), course)
 
     assert seen_at_once(results) == seen_at_once(graded(right, course))
-    assert [test["visibility"] for test in results["tests"]] == [
-        "visible",
-        "after_published",
-        "hidden",
-    ]
+    assert [test["visibility"] for test in results["tests"]] == ["visible", "after_published"]
+    assert "Look." not in str(results)
     assert "It grows." in results["tests"][1]["output"]
 
 

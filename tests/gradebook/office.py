@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo
 
 from autograder.commands import batch
 from autograder.config import LatePolicy
-from autograder.gradebook import Gradebook
+from autograder.gradebook import Gradebook, choices
+from autograder.gradebook.undo import undo
 from autograder.intake.download import Attempt, Download, open_download
 from autograder.intake.entries import FileEntry
 from autograder.model.course import Course
@@ -106,6 +107,21 @@ class Office:
             intake = batch.take_in(book, download, source, roster)
             batch.grade(book, executor or Reader())
             return intake
+
+    def choose(self, key, executor=None, attach=None, **choice):
+        with self.open() as book:
+            if attach:
+                keys = choices.attach(book, key, attach, by="ta", **choice)
+            else:
+                keys = choices.choose(book, key, by="ta", **choice)
+            batch.regrade(book, executor or Reader(), keys)
+        return keys
+
+    def undo(self, number=None):
+        """By default, the last action that is not undone."""
+        with self.open() as book:
+            last = next(each.id for each in book.history.actions() if each.undone_by is None)
+            batch.regrade(book, Reader(), undo(book, number or last, by="ta"))
 
     def change_tests(self):
         self.course = replace(self.course, fingerprint=self.course.fingerprint + "+")

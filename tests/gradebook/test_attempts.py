@@ -7,7 +7,6 @@ from itertools import permutations
 
 import pytest
 
-from autograder.commands import batch
 from autograder.errors import InputError
 from autograder.gradebook import store
 from autograder.gradebook.book import Move
@@ -19,11 +18,6 @@ from tests.gradebook.office import DUE, Reader, attempt, notebook
 
 HOUR = timedelta(hours=1)
 TWO_VERSIONS = {"a.ipynb": notebook(1), "b.ipynb": notebook(3), "helper.py": b"x = 1\n"}
-
-
-def choose(office, key="ada", **choice):
-    with office.open() as book:
-        return batch.choose_work(book, Reader(), key, by="ta", **choice)
 
 
 def test_unchanged_work_starts_no_executor(office):
@@ -173,7 +167,7 @@ def test_two_hand_ins_at_one_time_are_left_to_a_person(office):
 
     with office.open() as book:
         first = book.store.attempts("ada")[0]
-    choose(office, attempt=first.id)
+    office.choose("ada", attempt=first.id)
     office.run(*both)
 
     assert office.scores() == {"ada": 1}
@@ -184,7 +178,7 @@ def test_a_choice_survives_until_the_student_hands_in_again(office):
     office.run(ambiguous)
     assert office.student_grade("ada").status is Status.AMBIGUOUS
 
-    choose(office, prefer="b.ipynb")
+    office.choose("ada", prefer="b.ipynb")
     assert office.scores() == {"ada": 3}
     office.change_tests()
     office.run(ambiguous)
@@ -206,9 +200,7 @@ def test_a_repaired_notebook_keeps_its_helpers_and_serves_the_whole_group(office
     assert office.student_grade("bo").status is Status.DAMAGED
     reader = Reader()
 
-    with office.open() as book:
-        repaired = Upload("fixed.ipynb", notebook(3))
-        changed = batch.choose_work(book, reader, "ada", by="ta", repaired=repaired)
+    changed = office.choose("ada", reader, attach=Upload("fixed.ipynb", notebook(3)))
     office.run(attempt(["ada", "bo"], files))
 
     assert changed == ["ada", "bo"]
@@ -217,13 +209,20 @@ def test_a_repaired_notebook_keeps_its_helpers_and_serves_the_whole_group(office
 
 
 @pytest.mark.parametrize(
-    "choice", [{"prefer": "c.ipynb"}, {"attempt": 99}, {"repaired": Upload("c.ipynb", b"{")}, {}]
+    "choice",
+    [
+        {"prefer": "c.ipynb"},
+        {"attempt": 99},
+        {"attach": Upload("c.ipynb", b"{")},
+        {"attach": Upload("c.py", b"print(1)")},
+        {},
+    ],
 )
 def test_a_choice_that_cannot_be_graded_changes_nothing(office, choice):
     office.run(attempt("ada", TWO_VERSIONS))
 
     with pytest.raises(InputError):
-        choose(office, **choice)
+        office.choose("ada", **choice)
 
     with office.open() as book:
         assert (len(book.store.attempts("ada")), book.log()) == (1, [])

@@ -4,11 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from autograder.commands import batch
 from autograder.errors import InputError
 from autograder.gradebook.marks_entry import Judgement, Marks
 from autograder.model.submission import Status, Student, Upload
-from tests.gradebook.office import DUE, Reader, attempt, notebook
+from tests.gradebook.office import DUE, attempt, notebook
 
 DAY = timedelta(days=1)
 ADA = Student("1001", "Ada Quill", "ada@example.edu", ("aquill", "canvas:4711"))
@@ -106,7 +105,7 @@ def test_a_new_roster_replaces_the_old_but_loses_no_work_or_decision(office):
     office.run(attempt("breed", notebook()), roster=[*ROSTER, gone])
     with office.open() as book:
         book.extend("1001", DUE + DAY, "", "ta")
-        batch.choose_work(book, Reader(), "1003", by="ta", repaired=Upload("x.ipynb", notebook(3)))
+    office.choose("1003", attach=Upload("x.ipynb", notebook(3)))
 
     office.run(attempt("breed", notebook()), roster=[Student(ADA.email, email=ADA.email)])
 

@@ -5,11 +5,10 @@ from zipfile import ZipInfo
 
 import pytest
 
-from autograder.commands import batch
 from autograder.gradebook import attempts
 from autograder.intake.layouts import moodle as moodle_layout
 from autograder.model.submission import Status
-from tests.gradebook.office import Reader, notebook
+from tests.gradebook.office import notebook
 from tests.intake.samples import folder_of, zipped
 
 ADA = "4711"
@@ -45,7 +44,7 @@ def grade(office, tmp_path):
 def choose(office, position):
     with office.open() as book:
         chosen = book.store.attempts(ADA)[position]
-        batch.choose_work(book, Reader(), ADA, by="ta", attempt=chosen.id)
+    office.choose(ADA, attempt=chosen.id)
 
 
 @either_lms

@@ -69,7 +69,6 @@ def test_another_assignment_gets_no_score(data):
         {"hw.ipynb": blank_with(Cell(TEXT, "Name: Ada"))},
         {"my work (copy).ipynb": SOLVED.replace(b"\n", b"\r\n")},
         {"old.ipynb": ANOTHER},
-        {"cut.ipynb": SOLVED[:99]},
         {"hw.pdf": b"%PDF-1.4"},
         {"hw.py": SCRIPT},
         {"notes.md": SCRIPT},
@@ -79,7 +78,6 @@ def test_another_assignment_gets_no_score(data):
         "blank but a name",
         "copy",
         "other homework",
-        "damaged",
         "PDF",
         "export",
         "notes",
@@ -90,6 +88,19 @@ def test_the_work_is_chosen_and_the_choice_is_shown(beside):
 
     assert submission.chosen == "my work.ipynb"
     assert submission.notes == (f"my work.ipynb was graded, not {next(iter(beside))}.",)
+
+
+@pytest.mark.parametrize(
+    "lost", [{"final.ipynb": SOLVED[:99]}, {"final.ipynb": b""}, {"final.zip": b"PK\x03\x04cut"}]
+)
+def test_a_draft_is_not_graded_in_place_of_work_that_was_lost(lost):
+    files = {"draft.ipynb": SOLVED, **lost}
+
+    submission = chosen_from(files)
+
+    assert (submission.work, submission.candidates) == (None, ("draft.ipynb",))
+    assert "final." in submission.reason
+    assert chosen_from(files, prefer="draft.ipynb").work
 
 
 def test_an_older_checkpoint_is_no_rival():

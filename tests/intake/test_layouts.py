@@ -50,9 +50,38 @@ def test_canvas_hand_ins_are_told_apart_by_user_id(take):
         ("4715", "王芳", True),
     ]
     assert {receipt.time for receipt in receipts} == {None}
-    assert receipts[1].feedback_name == "lisam_LATE_4712_90212_feedback.html"
+    assert receipts[1].feedback_name == "lisam_LATE_4712_90212_feedback.zip"
     assert found["4711"].work.files == {"mine.py": b"N = 2"}
     assert (found["4713"].problem, unmatched) == (Status.NOT_A_NOTEBOOK, {})
+
+
+def test_helpers_that_canvas_renamed_get_their_names_back(take):
+    uuid = "0b9e6f1c-3d52-4c7a-9e41-7a1f2b3c4d5e"
+    helpers = ["const-1.txt", f"util-{uuid}.py", "part-1.csv", "part-2.csv", "w-3.json.gz"]
+    files = {f"li_4711_{91 + n}_{name}": "1" for n, name in enumerate(helpers)}
+
+    _, found, _ = take("Canvas", {"li_4711_90_hw.ipynb": SOLVED, **files})
+
+    assert {*found["4711"].work.files} == {*helpers, "const.txt", "util.py", "w.json.gz"} - {
+        helpers[1]
+    }
+
+
+@pytest.mark.parametrize(
+    ("who", "name", "usernames"),
+    [
+        ("Ada Quill- ", "Ada Quill", ()),
+        ("aq - Ada Smith-Quill- ", "Ada Smith-Quill", ("aq",)),
+        ("bmcd02 Bo McDonald - ", "Bo McDonald", ("bmcd02",)),
+        ("cdelac Cy de la Cruz - ", "Cy de la Cruz", ("cdelac",)),
+        ("van Dijk Anna - ", "van Dijk Anna", ()),
+    ],
+)
+def test_brightspace_names_are_told_from_usernames_and_dates(take, who, name, usernames):
+    (receipt,), _, _ = take("Brightspace", {f"204-88 - {who}12 March 2031 105 PM/a.ipynb": SOLVED})
+
+    assert (receipt.students[0].name, receipt.students[0].ids[1:]) == (name, usernames)
+    assert receipt.time == datetime(2031, 3, 12, 13, 5)
 
 
 def test_anonymous_canvas_hand_ins_keep_their_anonymous_ids(take):

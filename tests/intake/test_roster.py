@@ -1,6 +1,9 @@
+import csv
+import io
 from fractions import Fraction
 
 import pytest
+from openpyxl import Workbook
 
 from autograder.errors import InputError
 from autograder.intake import table
@@ -18,16 +21,35 @@ CLASS = (
 
 
 @pytest.fixture
-def roster(tmp_path):
+def told():
+    return []
+
+
+@pytest.fixture
+def roster(tmp_path, told):
     def roster(content):
         path = tmp_path / "roster.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_roster(path)
+        return read_roster(path, told.append)
 
     return roster
 
 
+def workbook(*sheets):
+    book, data = Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
 SAVED_FORMS = {
+    "a workbook with a cover sheet and a title": workbook(
+        [["Spring", 2031]], [["Class list"], [], *csv.reader(io.StringIO(PLAIN))]
+    ),
+    "a row of totals": PLAIN + "Total,2,\n,Total students: 2,\n",
     "clean": PLAIN,
     "BOM and CRLF": PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac line ends": PLAIN.replace("\n", "\r"),
@@ -112,10 +134,40 @@ def test_a_roster_that_cannot_be_trusted_names_the_cause(roster, content, proble
         ("Student,ID,Section\nAda Quill,s123,A\n", "s123"),
         ("id,name,email,a,b,c\nstudent1,Ada Quill,,,,\n", "student1"),
         ("id,name\n4711.0,Ada Quill\n", "4711"),
+        (workbook([["id", "name"], [4711.0, "Ada Quill"]]), "4711"),
+        ("term,id,name,a,b,credits\nFall 2027,aq,Ada Quill,,,3.00\n", "aq"),
+        ("Name,ID,Section,Email,HW1 (10)\nAda Quill,aq12,A,,\n", "aq12"),
+        ("Student,ID,Section,HW1 (10)\nAda Quill,12,A,\n", "12"),
     ],
 )
 def test_a_plain_roster_keeps_its_ids_even_when_it_resembles_an_lmss(roster, content, key):
     assert roster(content) == (Student(key, "Ada Quill", "", (key,)),)
+
+
+def test_every_row_is_a_student_or_is_reported(roster, told):
+    rows = "max,Max,student,\n,,,See me\nAverage,,,7\ncy,Cy Lund,TA,\nmean,Sokha Mean,,\n"
+
+    assert [each.key for each in roster(f"id,name,role,note\n{rows}")] == ["max", "mean"]
+    assert [note.partition(", line ")[2][0] for note in told] == ["3", "4", "5"]
+
+
+def test_a_guessed_encoding_is_named_with_what_it_gives(roster, told):
+    roster(PLAIN)
+    assert told == []
+
+    roster("id,name\n1,Łukasz Dvořák\n".encode("cp1250"))
+
+    assert "windows-1252, which gives '£ukasz Dvoøák'" in told[0]
+
+
+def test_one_student_number_with_two_addresses_is_one_student(roster):
+    rows = "Ada Quill,1,ada@old.edu\nAda Quill,1,ada@new.edu\nBo Reed,1,bo@new.edu\n"
+
+    assert [each.name for each in roster(f"Name,SID,Email\n{rows}")] == ["Ada Quill", "Bo Reed"]
+
+
+def test_a_cell_may_hold_a_whole_online_text(roster):
+    assert len(roster(f'Identifier,Online text\nParticipant 1,"{"word, " * 50_000}"\n')) == 1
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@SUM(A1)", "Ada", "'t Hooft"])

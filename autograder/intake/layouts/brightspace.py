@@ -10,10 +10,11 @@ from autograder.intake.matching import lms_id
 from autograder.model.submission import Receipt, Student
 
 _NAME = re.compile(
-    r"(?P<stem>(?P<user>\d+)-\d+ - (?P<who>.+?) - "
-    r"(?P<time>(?:(?! - ).){0,30}\b20\d\d\b(?:(?! - ).){3,30}))(?: - (?P<file>.+))?"
+    r"(?P<stem>(?P<user>\d+)-\d+ - (?P<who>.+?) ?- "
+    r"(?P<time>(?:(?!- ).){0,30}\b20\d\d\b(?:(?! - ).){3,30}))(?: - (?P<file>.+))?"
 )
 _CLOCK = re.compile(r"(?P<date>.+?),? (?P<hour>\d{1,2})[:_.]?(?P<minute>\d\d)\s*(?P<half>[AP]M)?")
+_PARTICLES = ("al", "ben", "bin", "da", "de", "del", "di", "dos", "du", "el", "la", "van", "von")
 _DATES = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d")
 
 
@@ -32,7 +33,8 @@ def _student(user: str, who: str) -> Student:
     """Some sites put the username before the name."""
     *usernames, name = who.split(" - ")
     first, _, rest = name.partition(" ")
-    if re.fullmatch(r"[a-z0-9._@]+", first) and rest.istitle() and " " in rest:
+    is_word = first.islower() and first not in _PARTICLES and " " in rest and not rest.islower()
+    if rest and (is_word or re.search(r"[\d_@]", first)):
         usernames, name = [first], rest
     return Student(user, name, ids=(lms_id("brightspace", user), *usernames))
 

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from autograder.intake.attempt import Claim
 from autograder.intake.entries import FileEntry
 from autograder.intake.matching import lms_id
-from autograder.intake.names import is_notebook
+from autograder.intake.names import is_document, is_notebook, is_script
 from autograder.model.submission import Receipt, Student
 
 _ENDING = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
@@ -17,7 +18,9 @@ _PATTERNS = (
     re.compile(_NAMED % 2),  # first, so that the 1 of a group called `team_1` is no user id
     re.compile(_NAMED % 0),
 )
-_RENAMED_HELPER = re.compile(r"(?<=\w)-\d+(?=\.py$)")  # Canvas numbers a name that it has seen
+# To a name that it has seen before, Canvas adds a number, and after seven of those a UUID.
+_ADDED = re.compile(r"(?<=.)-(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+)(?=(?:\.\w*)*$)")
+_FEEDBACK_TYPES = (".ipynb", ".zip", ".py", ".txt", ".html")
 
 
 def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
@@ -33,10 +36,15 @@ def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     for files in hand_ins:
         receipt = _receipt(files)
         names = {file[0]: file["file"] or file[0].rpartition("_")[2] for file in files}
-        originals = Counter(_RENAMED_HELPER.sub("", name) for name in names.values())
+        originals = Counter(_ADDED.sub("", name) for name in names.values())
         for top, name in names.items():
-            original = _RENAMED_HELPER.sub("", name)
-            claimed[top] = Claim(receipt, original if originals[original] == 1 else name)
+            original = _ADDED.sub("", name)
+            if original == name or originals[original] > 1 or is_notebook(name):
+                claimed[top] = Claim(receipt, name)
+            elif is_script(name):
+                claimed[top] = Claim(receipt, original)
+            else:  # `week-2.csv` may be the student's own name for it, so it gets both
+                claimed[top] = Claim(receipt, name, "" if is_document(name) else original)
     return claimed
 
 
@@ -65,7 +73,18 @@ def _receipt(files: list[re.Match[str]]) -> Receipt:
     main = min(files, key=lambda file: (not file["attachment"], not is_notebook(file[0])))
     user = main["user"]
     student = Student(user, main["name"], ids=(lms_id("canvas", user),))
-    # Canvas matches re-uploaded feedback by the user id and attachment id in its name.
-    feedback = main[0][: main.start("file")] + "feedback.html" if main["attachment"] else ""
     late = any(file["late"] for file in files)
-    return Receipt((student,), main[0], flagged_late=late, feedback_name=feedback)
+    return Receipt((student,), main[0], flagged_late=late, feedback_name=_feedback_name(main))
+
+
+def _feedback_name(file: re.Match[str]) -> str:
+    """Canvas shows re-uploaded feedback under this file's name, so it has to be of the same type.
+
+    It takes the first two numbers between underscores for the user and the attachment, so no part
+    of a group's name may look like one.
+    """
+    suffix = PurePosixPath(file[0]).suffix.lower()
+    if not file["attachment"] or suffix not in _FEEDBACK_TYPES:
+        return ""
+    name = re.sub(r"(?<![^_])(?=\d+(_|$))", "no", file["name"])
+    return f"{name}{file[0][file.end('name') : file.start('file')]}feedback{suffix}"

@@ -1,7 +1,10 @@
-"""Grades into a sheet. A row with nothing to write is left out, since a blank can erase a grade."""
+"""Grades into a sheet. It keeps only the rows that get a grade, and the columns that name them.
+
+Any other cell would go up as it was when the sheet was downloaded, and a blank can erase a grade.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -36,33 +39,43 @@ class Filled:
     count: int  # of grades written
     left_out: tuple[LeftOut, ...]
     listed: dict[str, tuple[Student, ...]]  # the sheet's people for each of our keys
+    notes: tuple[str, ...]
 
 
-def fill(sheet: Sheet, column: Column, grades: Sequence[SheetGrade], *, replace: bool) -> Filled:
-    people = list(students_in(sheet.table))
-    roster = list({student.key: student for _, student in people}.values())
+def fill(
+    sheet: Sheet,
+    column: Column,
+    grades: Sequence[SheetGrade],
+    check: Callable[[SheetGrade, tuple[Student, ...]], SheetGrade],
+    *,
+    replace: bool,
+) -> Filled:
+    """`check` may hold a grade back, given what the sheet says of its students."""
+    listing = students_in(sheet.table)
+    roster = list({student.key: student for _, student in listing.people}.values())
     matching = match_roster((grade.student for grade in grades), roster)
-    by_entry = {
-        entry.key: grade for grade in grades for entry in matching.listed.get(grade.student.key, ())
-    }
+    by_entry: dict[str, SheetGrade] = {}
+    for each in grades:
+        if entries := matching.listed.get(each.student.key):
+            by_entry |= dict.fromkeys((entry.key for entry in entries), check(each, entries))
+    kept = sorted({*sheet.labels, column.index})
     mark = _decimal_mark(sheet)
     rows: list[Sequence[str]] = []
     left_out = []
-    for row, student in people:
+    for row, student in listing.people:
         grade = by_entry.get(student.key)
         if obstacle := _obstacle(sheet, column, row, student, grade, replace):
             left_out.append(obstacle)
         elif grade:
-            cells = [_label(cell) for cell in row.cells[: sheet.labels]]
-            cells += row.cells[sheet.labels :]
-            cells[column.index] = show_points(grade.points).replace(".", mark)
-            rows.append(cells)
+            points = show_points(grade.points).replace(".", mark)
+            rows.append([points if n == column.index else _label(row.cells[n]) for n in kept])
     left_out += [
         LeftOut(matching.students[key], "Handed in work, but has no row of their own in the sheet.")
         for key in matching.unmatched
     ]
-    top = (sheet.table.header, *(row.cells for row in sheet.preamble))
-    return Filled((*top, *rows), len(rows), tuple(left_out), matching.listed)
+    above = (sheet.table.header, *(row.cells for row in sheet.preamble))
+    top = filter(any, ([cells[n] for n in kept] for cells in above))
+    return Filled((*top, *rows), len(rows), tuple(left_out), matching.listed, listing.notes)
 
 
 def _obstacle(

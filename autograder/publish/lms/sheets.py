@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from autograder.errors import InputError
-from autograder.intake.roster import is_blackboard, is_canvas, is_moodle
+from autograder.intake import worksheet
+from autograder.intake.roster import HEADINGS, is_blackboard, is_canvas, is_canvas_preamble
 from autograder.intake.table import Row, Table, heading, read_number
 from autograder.model.course import Course
 
@@ -33,9 +34,10 @@ class Column:
 class Sheet:
     table: Table
     columns: tuple[Column, ...]  # those that take points
-    labels: int  # the columns before this one name people; the LMS stores none of their text
+    labels: tuple[int, ...]  # the columns that go back with ours; the LMS stores none of their text
     preamble: tuple[Row, ...] = ()  # rows under the header that are not students
     locked: frozenset[int] = frozenset()  # lines whose grade cannot be changed
+    by_participant: bool = False  # a Moodle worksheet that is known not to be for teams
 
     def choose(self, course: Course, wanted: str = "") -> Column:
         """The column that was asked for, or else the one that is evidently this assignment's."""
@@ -71,33 +73,31 @@ class Sheet:
 
 
 def _canvas(table: Table) -> Sheet | None:
-    if not is_canvas(table):
+    own, section = table.column("id"), table.column("section")
+    in_place = (table.column("student", "last name"), own) in ((0, 1), (0, 2))
+    if section is None or not (in_place or is_canvas(table)):
         return None
-    own = table.column("id")
-    if (table.column("student", "last name"), own) not in ((0, 1), (0, 2)):
+    if not in_place:
         problem = "Its first columns were moved, and Canvas reads them by their place."
         raise InputError(table.where, problem, "Use the sheet as it was downloaded.")
-    preamble = tuple(row for row in table.rows if not row.get(own))
-    points = next((row for row in preamble if heading(row.get(0)) == "pointspossible"), None)
-    preamble = tuple(row for row in preamble if row is points or not row.get(0))
+    preamble = tuple(row for row in table.rows if is_canvas_preamble(row, own))
+    points = next((row for row in preamble if row.get(0)), None)
     columns = tuple(
         Column(index, found["title"], read_number(points.get(index)) if points else None)
         for index, header in enumerate(table.header)
         if (found := _CANVAS_COLUMN.fullmatch(header.strip()))
         if not (points and points.get(index).startswith("("))  # "(read only)", translated
     )
-    return Sheet(table, columns, table.column("section") or 0, preamble)
+    return Sheet(table, columns, tuple(range(section + 1)), preamble)
 
 
 def _moodle(table: Table) -> Sheet | None:
-    if not is_moodle(table):
+    if not worksheet.is_moodle(table):
         return None
-    grade, most = table.column("grade"), table.column("maximum grade")
-    if grade is None or most is None:
-        most = _moodle_maximum(table)
-        if most is None:
-            return Sheet(table, (), 0)
-        grade = most - 1
+    grade, most = table.column("grade"), worksheet.maximum_column(table)
+    if most is None:
+        return Sheet(table, (), ())
+    grade = most - 1 if grade is None else grade
     # "Grade can be changed" follows the maximum, or the marking workflow's state after it.
     changeable = table.column("grade can be changed")
     span = slice(most + 1, most + 3) if changeable is None else slice(changeable, changeable + 1)
@@ -105,19 +105,18 @@ def _moodle(table: Table) -> Sheet | None:
         row.line for row in table.rows if any(heading(cell) in _NO for cell in row.cells[span])
     )
     column = Column(grade, table.header[grade], _first_number(table, most))
-    comments = table.column("feedback comments")
-    labels = len(table.header) - 1 if comments is None else comments
-    return Sheet(table, (column,), labels, locked=locked)
-
-
-def _moodle_maximum(table: Table) -> int | None:
-    """Find the maximum's column: it follows the grade, and has the same number on every row."""
-    for index in range(len(table.header) - 2, 1, -1):
-        maxima = {read_number(text) for row in table.rows if (text := row.get(index))}
-        grades = (read_number(text) for row in table.rows if (text := row.get(index - 1)))
-        if len(maxima) == 1 and None not in maxima and None not in grades:
-            return index
-    return None
+    # Besides the grade, Moodle takes in the feedback columns, which follow the grade's date.
+    last = table.column("last modified (grade)") or max(
+        grade, most, table.column("identifier") or 0, *worksheet.modified_columns(table)
+    )
+    unwanted = (table.column("feedback comments"), table.column("online text"))
+    end = len(table.header) if unwanted[0] is not None else last + 1
+    labels = tuple(index for index in range(end) if index not in unwanted)
+    if table.column("identifier") is None:  # a team's name would stand between these two
+        alone = worksheet.status_column(table) == grade - 1
+    else:
+        alone = table.column("group") is None
+    return Sheet(table, (column,), labels, locked=locked, by_participant=alone)
 
 
 def _first_number(table: Table, column: int) -> Fraction | None:
@@ -134,7 +133,8 @@ def _blackboard(table: Table) -> Sheet | None:
         # A total's maximum reads "up to 100".
         if each and each["maximum"] and heading(each["display"]) not in _NOT_POINTS
     )
-    return Sheet(table, columns, min((column.index for column in columns), default=0))
+    first = next(index for index, header in enumerate(table.header) if "|" in header)
+    return Sheet(table, columns, tuple(range(first)))
 
 
 def _brightspace(table: Table) -> Sheet | None:
@@ -145,14 +145,17 @@ def _brightspace(table: Table) -> Sheet | None:
         for index, header in enumerate(table.header)
         if (found := _BRIGHTSPACE_COLUMN.fullmatch(header.strip()))
     )
-    return Sheet(table, columns, min((column.index for column in columns), default=0))
+    known = set(map(heading, (*HEADINGS, "end-of-line indicator")))
+    labels = tuple(index for index, header in enumerate(table.header) if heading(header) in known)
+    return Sheet(table, columns, labels)
 
 
 def _gradescope(table: Table) -> Sheet | None:
     score, most = table.column("total score"), table.column("max points")
     if score is None or most is None:
         return None
-    return Sheet(table, (Column(score, table.header[score], _first_number(table, most)),), score)
+    column = Column(score, table.header[score], _first_number(table, most))
+    return Sheet(table, (column,), tuple(range(len(table.header))))  # a record, never uploaded
 
 
 _READERS: dict[str, tuple[Callable[[Table], Sheet | None], str]] = {

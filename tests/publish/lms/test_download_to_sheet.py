@@ -1,6 +1,7 @@
 """Through the real command line. Ada earns 10 autograded points, Zoë 6, and Cy hands nothing in."""
 
 import csv
+import io
 import json
 import zipfile
 from dataclasses import dataclass
@@ -12,10 +13,10 @@ from tests.intake.samples import blackboard_receipt, gradescope_metadata, zipped
 from tests.support import run_triage, solved_notebook
 
 CANVAS_SHEET = (
-    "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (8),Centre and spread (9)\n"
-    "    Points Possible,,,,,5.00,15.00\n"
-    '"Quill, Ada",4711,s1,aquill,A,5.00,{}\n"Li, Zoë",4712,s2,zli,A,,{}\n',
-    '"Lund, Cy",4713,s3,clund,A,4.00,\n',
+    "Student,ID,SIS User ID,SIS Login ID,Section,Centre and spread (9)\n"
+    "    Points Possible,,,,,15.00\n"
+    '"Quill, Ada",4711,s1,aquill,A,{}\n"Li, Zoë",4712,s2,zli,A,{}\n',
+    '"Lund, Cy",4713,s3,clund,A,\n',
 )
 PEOPLE = {
     "submission_1": [("Ada Quill", "s1", "ada@example.edu")],
@@ -37,7 +38,7 @@ ROUTES = {
         "canvas",
         {"quillada_4711_901_tiny-1.ipynb": "right", "lizoë_LATE_4712_902_tiny.zip": "wrong"},
         *CANVAS_SHEET,
-        ("quillada_4711_901_feedback.html", "lizoë_LATE_4712_902_feedback.html"),
+        ("quillada_4711_901_feedback.ipynb", "lizoë_LATE_4712_902_feedback.zip"),
     ),
     "Gradescope": Route(
         "canvas",
@@ -55,10 +56,10 @@ ROUTES = {
             "Ada Quill_51_assignsubmission_file/tiny.ipynb": "right",
             "Zoë Li_52_assignsubmission_file/tiny.zip": "wrong",
         },
-        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments\n"
-        "Participant 51,Ada Quill,Submitted,{},15.00,-,Well done\n"
-        "Participant 52,Zoë Li,Submitted,{},15.00,-,\n",
-        "Participant 53,Cy Lund,No submission,,15.00,-,\n",
+        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n"
+        "Participant 51,Ada Quill,Submitted,{},15.00,-\n"
+        "Participant 52,Zoë Li,Submitted,{},15.00,-\n",
+        "Participant 53,Cy Lund,No submission,,15.00,-\n",
         (
             "Ada Quill_51_assignsubmission_file/feedback.html",
             "Zoë Li_52_assignsubmission_file/feedback.html",
@@ -110,7 +111,9 @@ def test_a_download_becomes_a_sheet_and_a_feedback_zip(lms, tiny_course, tmp_pat
     (tmp_path / "sheet.csv").write_bytes((route.sheet.format("", "") + route.absent).encode())
     where = ("--course", tiny_course, "--out", "results")
 
-    graded = run_triage("grade", "all.zip", "--roster", "sheet.csv", *where, cwd=tmp_path)
+    graded = run_triage(
+        "grade", "all.zip", "--no-hints", "--roster", "sheet.csv", *where, cwd=tmp_path
+    )
     exported = run_triage(
         *("export", "--to", route.to, "--template", "sheet.csv", "--file", "upload.csv"),
         *("--autograded", "--feedback", "feedback.zip", *where),
@@ -126,4 +129,7 @@ def test_a_download_becomes_a_sheet_and_a_feedback_zip(lms, tiny_course, tmp_pat
     with zipfile.ZipFile(tmp_path / "feedback.zip") as archive:
         assert archive.namelist() == list(route.feedback)
         for name, person in zip(route.feedback, ("Ada", "Zoë"), strict=True):
-            assert person in archive.read(name).decode()
+            content = archive.read(name)
+            if name.endswith(".zip"):
+                content = zipfile.ZipFile(io.BytesIO(content)).read("feedback.html")
+            assert person in content.decode()
