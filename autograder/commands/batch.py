@@ -18,11 +18,11 @@ from autograder.gradebook.attempts import Attempt, digest_of
 from autograder.gradebook.enrol import enrol, follow_renames
 from autograder.gradebook.renames import follow_questions
 from autograder.gradebook.strays import Stray, loose_file, record_strays
-from autograder.intake.choose import choose
 from autograder.intake.download import Attempt as DownloadedAttempt
 from autograder.intake.download import Download
 from autograder.intake.matching import match_roster
 from autograder.intake.notebook import Unreadable
+from autograder.intake.several import choose_work
 from autograder.model.course import Course
 from autograder.model.storage import dump
 from autograder.model.submission import Receipt, Status, Student, Submission
@@ -128,7 +128,7 @@ def _check_assignment(download: Download, course: Course, name: str) -> None:
 
     def is_foreign(attempt: DownloadedAttempt) -> bool:
         try:
-            return choose(attempt.read(), course).problem is Status.OTHER_ASSIGNMENT
+            return choose_work(attempt.read(), course).problem is Status.OTHER_ASSIGNMENT
         except Unreadable:
             return False
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from autograder.authoring.gradescope_failure import Results, failure, ungraded
 from autograder.errors import TriageError
-from autograder.intake.choose import choose
 from autograder.intake.entries import folder_entries, read_uploads
 from autograder.intake.notebook import Unreadable
+from autograder.intake.several import choose_work
 from autograder.model.course import Build
 from autograder.model.storage import dump
 from autograder.model.submission import Cell, CellKind, Status, Work
@@ -58,7 +58,7 @@ def rehearse(home: Path) -> None:
 
 def _results(home: Path) -> Results:
     build = Build.open(home / "source" / "grader")
-    submission = choose(read_uploads(folder_entries(home / "submission")), build.course)
+    submission = choose_work(read_uploads(folder_entries(home / "submission")), build.course)
     if submission.work is None:
         raise Unreadable(submission.problem or Status.EMPTY, submission.reason)
     with shared_folders_closed(), Pool(build, jobs=1, private=[home / "results", home]) as pool:

@@ -103,7 +103,7 @@ def on_arrival(
     `again` says that this very download has been graded before.
     """
     attempts = _merged(arrival.attempts, known, arrival.turn, zone)
-    if len(attempts) == 1 and arrival.attempts[0].receipt.active and not again:
+    if len(attempts) == 1 and attempts[0].receipt.active and not (again or attempts[0].by):
         return [_activated(attempts[0], known, arrival.turn, zone)]
     return attempts
 

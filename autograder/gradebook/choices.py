@@ -17,10 +17,10 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.history import Kind
 from autograder.gradebook.scoring import is_draft
 from autograder.gradebook.strays import Stray, is_set_aside
-from autograder.intake import choose as intake
 from autograder.intake.entries import FileEntry, plain_name, read_uploads
 from autograder.intake.names import is_notebook
 from autograder.intake.notebook import Unreadable
+from autograder.intake.several import choose_work
 from autograder.model.submission import Receipt, Status, Submission, Upload
 
 _UNCHANGED = "Nothing was changed."
@@ -69,7 +69,7 @@ def attach(
         uploads = read_uploads([FileEntry(name, len(file.data), partial(io.BytesIO, file.data))])
     except Unreadable as problem:
         raise InputError(name, problem.reason, _UNCHANGED) from problem
-    submission = intake.choose(uploads, book.course)
+    submission = choose_work(uploads, book.course)
     if submission.problem:
         raise InputError(name, submission.reason, _UNCHANGED)
     with book.transaction():
@@ -87,8 +87,8 @@ def attach(
 def assign(book: Gradebook, wanted: str, key: str, *, by: str) -> list[str]:
     """Make a stray this student's work, with its time and any marks that it was given."""
     with book.transaction():
+        book.facts(key)  # refuses an unknown student
         stray = _stray(book, wanted)
-        student = book.facts(key).student
         if key == stray.key:
             raise InputError(key, "This work is already theirs.", "Add them to the roster.")
         if not stray.attempt.files:
@@ -100,7 +100,8 @@ def assign(book: Gradebook, wanted: str, key: str, *, by: str) -> list[str]:
             _set_aside(book, stray, action, f"Staff gave this work to {key}.", text, by)
             _copy_marks(book, stray.key, key)
         receipt = stray.attempt.receipt
-        group = (student, *(each for each in receipt.students if each.key != stray.key))
+        # It keeps the ids that it came with, since they say which LMS it came through, if any.
+        group = tuple(replace(s, key=key) if s.key == stray.key else s for s in receipt.students)
         given = replace(stray.attempt, receipt=replace(receipt, students=group))
         _decide(book, key, given, None, action, text, by)
     return [key]
@@ -118,9 +119,8 @@ def dismiss(book: Gradebook, wanted: str, *, by: str) -> list[str]:
 
 
 def _attempt(book: Gradebook, key: str, number: int | None) -> Attempt:
-    student = book.facts(key).student
     if number is None:
-        return book.store.counting(key) or book.store.keep(Receipt((student,), "staff"), ())
+        return book.store.counting(key) or book.store.keep(Receipt((), "staff"), ())
     for attempt in book.store.attempts(key):
         if attempt.id == number:
             return attempt

@@ -9,7 +9,7 @@ from autograder import __version__
 from autograder.gradebook.answers import Origin, record_answers
 from autograder.gradebook.attempts import Arrival, Attempt, digest_of, latest, on_arrival, replay
 from autograder.gradebook.database import transaction
-from autograder.intake.choose import choose
+from autograder.intake.several import choose_work
 from autograder.model.course import Course
 from autograder.model.finding import Findings
 from autograder.model.result import Result
@@ -43,7 +43,7 @@ class Store:
         return tuple(Upload(path, self._content(digest)) for path, digest in attempt.files.items())
 
     def submission(self, attempt: Attempt) -> Submission:
-        return attempt.refusal or choose(self.uploads(attempt), self._course, attempt.prefer)
+        return attempt.refusal or choose_work(self.uploads(attempt), self._course, attempt.prefer)
 
     def work(self, digest: str) -> Work:
         return load(self._content(digest), Work)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.intake.attempt import Attempt, Download
+from autograder.intake.attempt import Attempt, Download, loose_files
 from autograder.intake.entries import (
     READ_ERRORS,
     FileEntry,
@@ -17,6 +17,7 @@ from autograder.intake.entries import (
     zip_entries,
 )
 from autograder.intake.layouts import read_lms
+from autograder.intake.layouts.nbgrader import read_submitted
 from autograder.intake.names import is_checkpoint, is_notebook, is_zip, stem
 from autograder.intake.notebook import Unreadable
 from autograder.intake.plain import read_plain, whole_download
@@ -30,15 +31,21 @@ _ONE_STUDENTS = ("__zip_filename__", PUBLIC_MANIFEST)  # in otter's export; in t
 
 
 @contextmanager
-def open_download(path: Path, ignore: Collection[Path] = ()) -> Iterator[Download]:
-    """Open a download. `ignore` lists paths in it that are not submissions, such as the roster."""
+def open_download(
+    path: Path, ignore: Collection[Path] = (), assignment: str = ""
+) -> Iterator[Download]:
+    """Open a download.
+
+    `ignore` lists paths in it that are not submissions, such as the roster. `assignment` picks one
+    out of nbgrader's folder of them all.
+    """
     with ExitStack() as stack:
         if path.is_dir():
-            download = _folder(path, ignore, stack)
+            download = _folder(path, ignore, assignment, stack)
         elif not path.is_file():
             raise InputError(str(path), "There is no such file or folder.", "Check the path.")
         elif is_zip(path.name):
-            download = _zipped(path, stack)
+            download = _zipped(path, assignment, stack)
         else:
             download = read_lms([file_entry(path)]) or _single(path)
         if not download.attempts:
@@ -56,9 +63,9 @@ def _single(path: Path) -> Download:
     return Download("single file", (Attempt(receipt, (entry,)),))
 
 
-def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
+def _folder(path: Path, ignore: Collection[Path], assignment: str, stack: ExitStack) -> Download:
     entries = list(folder_entries(path, ignore))
-    if download := _lms_within(entries):
+    if download := _lms_within(entries, assignment):
         return download
     download = read_plain(entries)
     downloads = {
@@ -69,7 +76,7 @@ def _folder(path: Path, ignore: Collection[Path], stack: ExitStack) -> Download:
     }
     attempts = tuple(a for a in download.attempts if a.receipt.origin not in downloads)
     if len(downloads) == 1 and not attempts:
-        inner = _zipped(path / next(iter(downloads)), stack)
+        inner = _zipped(path / next(iter(downloads)), assignment, stack)
         return replace(inner, unmatched=inner.unmatched + download.unmatched)
     return replace(download, attempts=attempts, unmatched=(*download.unmatched, *downloads.items()))
 
@@ -81,12 +88,12 @@ def _holds_a_download(entry: FileEntry) -> str:
             entries = [
                 e for e in zip_entries(archive) if e.size <= _MAX_PEEK or is_notebook(e.path)
             ]
-            return whole_download(_lms_within(entries))
+            return whole_download(_lms_within(entries, ""))
     except (*READ_ERRORS, InputError, Unreadable):
         return ""  # reading the hand-in will name the cause
 
 
-def _zipped(path: Path, stack: ExitStack) -> Download:
+def _zipped(path: Path, assignment: str, stack: ExitStack) -> Download:
     try:
         archive = stack.enter_context(zipfile.ZipFile(path))
     except READ_ERRORS as error:
@@ -98,7 +105,7 @@ def _zipped(path: Path, stack: ExitStack) -> Download:
             outside.append((entry.path, f"It {entry.refusal}, so it was not opened."))
         else:
             entries.append(entry)
-    download = _lms_within(entries)
+    download = _lms_within(entries, assignment)
     if download is None:
         wrapper = _wrappers(entries)[-1]
         entries = _inside(wrapper, entries)
@@ -117,9 +124,13 @@ def _is_one_hand_in(entries: list[FileEntry]) -> bool:
     return len(works) == 1 and "/" not in works[0]
 
 
-def _lms_within(entries: list[FileEntry]) -> Download | None:
+def _lms_within(entries: list[FileEntry], assignment: str) -> Download | None:
     """Find an LMS's download, even when it is wrapped in one or more folders."""
-    return next(filter(None, (read_lms(_inside(w, entries)) for w in _wrappers(entries))), None)
+    for wrapper in _wrappers(entries):
+        inside = _inside(wrapper, entries)
+        if download := read_lms(inside) or read_submitted(inside, assignment):
+            return replace(download, loose=loose_files(inside, download.unmatched))
+    return None
 
 
 def _wrappers(entries: list[FileEntry]) -> list[str]:

@@ -57,12 +57,12 @@ def test_canvas_hand_ins_are_told_apart_by_user_id(take):
 
 def test_helpers_that_canvas_renamed_get_their_names_back(take):
     uuid = "0b9e6f1c-3d52-4c7a-9e41-7a1f2b3c4d5e"
-    helpers = ["const-1.txt", f"util-{uuid}.py", "part-1.csv", "part-2.csv", "w-3.json.gz"]
+    helpers = ["const-1.txt", f"mine-{uuid}.py", "part-1.csv", "part-2.csv", "w-3.json.gz"]
     files = {f"li_4711_{91 + n}_{name}": "1" for n, name in enumerate(helpers)}
 
     _, found, _ = take("Canvas", {"li_4711_90_hw.ipynb": SOLVED, **files})
 
-    assert {*found["4711"].work.files} == {*helpers, "const.txt", "util.py", "w.json.gz"} - {
+    assert {*found["4711"].work.files} == {*helpers, "const.txt", "mine.py", "w.json.gz"} - {
         helpers[1]
     }
 

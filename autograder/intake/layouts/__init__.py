@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autograder.intake.attempt import Download, gather, loose_files
+from autograder.intake.attempt import Download, gather
 from autograder.intake.entries import FileEntry
 from autograder.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle
 from autograder.intake.names import is_checkpoint, is_notebook, is_script, is_zip
@@ -28,5 +28,5 @@ def read_lms(entries: Sequence[FileEntry]) -> Download | None:
         reason = f"It is not named as {kind} names a hand-in, so it is not known whose it is."
         strays = {entry.top for entry in entries} - claimed.keys() - set(_INDEXES)
         unmatched = tuple((name, reason) for name in sorted(strays))
-        return Download(kind, gather(entries, claimed), unmatched, loose_files(entries, unmatched))
+        return Download(kind, gather(entries, claimed), unmatched)
     return None

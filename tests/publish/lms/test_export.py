@@ -256,7 +256,8 @@ def test_feedback_on_loose_files_is_named_for_moodle_from_its_worksheet(desk, tm
     "sheet",
     [
         MOODLE + "Participant 11,Ada,,Red,,10.00,Yes,-,,-,\n",
-        "Tunniste,Nimi,Posti,Tila,Ryhmä,Arviointi,Maksimi\nOsallistuja 11,Ada,ada@example.edu,,Red,,10.00\n",
+        "Tunniste,Nimi,Posti,Tila,Ryhmä,Arviointi,Maksimi\n"
+        "Osallistuja 11,Ada,ada@example.edu,,Red,,10.00\n",
     ],
 )
 def test_no_participants_number_names_feedback_where_moodle_expects_a_groups(desk, tmp_path, sheet):
