@@ -8,13 +8,13 @@ import hashlib
 import posixpath
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from autograder.intake.answers import Place, find_answers
-from autograder.intake.displays import Form, SavedNotebook, Shown
+from autograder.intake.displays import Form, ReadFile, SavedNotebook, Shown
 from autograder.intake.notebook import Unreadable
 from autograder.model.course import Course
 from autograder.model.storage import dump, load
@@ -30,17 +30,25 @@ class Origin:
 
     path: str
     files: dict[str, str]  # as in `Attempt`
+    parts: tuple[str, ...] = ()  # as in `Submission`
 
     def open(
-        self, db: sqlite3.Connection, course_file: Callable[[str], bytes | None] = lambda _: None
+        self, db: sqlite3.Connection, course: Course, course_file: ReadFile = lambda _: None
     ) -> SavedNotebook:
         """A picture that was not handed in may be one of the course's. Raises `Unreadable`."""
+
+        def upload(path: str) -> Upload:
+            return Upload(path, self.content(db, path))
 
         def beside(name: str) -> bytes | None:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
             return self.content(db, path) or course_file(name)
 
-        return SavedNotebook(Upload(self.path, self.content(db, self.path)), beside)
+        if self.parts and course.notebooks:
+            return SavedNotebook.joined(
+                [upload(p) if p else None for p in self.parts], course, beside
+            )
+        return SavedNotebook.read(upload(self.path), beside)
 
     def content(self, db: sqlite3.Connection, path: str) -> bytes:
         query = "SELECT data FROM contents WHERE digest = ?"
@@ -97,7 +105,7 @@ def _read(
 ) -> dict[str, dict[str, Any]]:
     with suppress(Unreadable):
         if origin and course.written:
-            return dict(_rows(origin.open(db), course))
+            return dict(_rows(origin.open(db, course), course))
     return {}
 
 
@@ -107,7 +115,9 @@ def _rows(notebook: SavedNotebook, course: Course) -> Iterator[tuple[str, dict[s
         if answer.place in (Place.EMPTY, Place.LOST):  # the marker reads the whole notebook
             words, shown = sources, notebook.whole()
         else:
-            words = answer.text.split() + (["", *answer.elsewhere.split()] * bool(answer.elsewhere))
+            words = answer.text.split()
+            if answer.elsewhere:
+                words += ["", *answer.elsewhere.split()]
             shown = notebook.shown((*answer.parts, *answer.other_parts))
         displays = list(_displays(shown))
         yield (

@@ -2,7 +2,8 @@
 
 A line that occurs in just one handout cell is a landmark. An answer is whatever the student added
 between a landmark of its question and the first landmark of the next part. Working on lines makes
-the cells' borders irrelevant, so a script export reads the same as a notebook.
+the cells' borders irrelevant, so a script export reads the same as a notebook. A cell that still
+has nbgrader's id for it is a landmark as a whole.
 """
 
 import re
@@ -17,6 +18,7 @@ from typing import NamedTuple
 
 from autograder.model.course import Course, HandoutCell, Role, WrittenQuestion
 from autograder.model.submission import Cell, CellKind
+from autograder.notebook.locked import notebook_spans
 
 DECORATION = " \t#*_\"'"  # what emphasis, or an export to a script, puts around a line
 SHORTEST_LANDMARK = 8  # characters; anyone may write `else:`
@@ -24,7 +26,7 @@ EDGE = 32  # an edited line of a prompt is still known by this many characters a
 FEWEST_STRAY_WORDS = 5  # away from any prompt, fewer words are only a name or a label
 
 _SEPARATOR = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<!-- (BEGIN|END) QUESTION -->")
-_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>")
+PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>")
 _COMMENT = re.compile(r"^\s*#+ ?")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")  # Chinese and Japanese have no spaces
 
@@ -94,7 +96,7 @@ def find_answers(cells: Sequence[Cell], course: Course) -> dict[str, Answer]:
         outside += lines[end:]
     stray = _parts(handout.stray_prose(outside))
     elsewhere = _markdown(stray)
-    if len(_WORD.findall(elsewhere)) < FEWEST_STRAY_WORDS and not _PICTURE.search(elsewhere):
+    if len(_WORD.findall(elsewhere)) < FEWEST_STRAY_WORDS and not PICTURE.search(elsewhere):
         elsewhere, stray = "", ()
     lost = Answer(Place.LOST, elsewhere=elsewhere, other_parts=stray)
     return {
@@ -125,6 +127,7 @@ class _Handout:
         }
         self.lines = frozenset(_keys(cells))
         self.exercises = {at for at, given in enumerate(cells) if given.question} - {*self.asked_at}
+        self.named = {name: at for at, name in _ids([given.cell for given in cells]).items()}
         self.landmarks: dict[str, int] = {}
         self.edges: dict[str, int] = {}
         self.whole: dict[str, int] = {}
@@ -159,7 +162,7 @@ class _Handout:
                     self.repeated_prompts.setdefault(key, []).append(first)
 
     def locate(self, cells: Sequence[Cell]) -> Iterator[_Line]:
-        latest = -1
+        latest, ids = -1, _ids(cells)
         for number, cell in enumerate(cells):
             is_code = cell.kind is CellKind.CODE
             whole = self.whole.get(cell.source)
@@ -167,8 +170,9 @@ class _Handout:
                 latest = whole
                 yield _Line("", number, 0, is_code, latest)
                 continue
+            named = self.named.get(ids[number]) if number in ids else None
             for at, text in enumerate(cell.source.split("\n")):
-                landmark = self._landmark(_key(text), latest)
+                landmark = self._landmark(_key(text), latest) if named is None else named
                 latest = latest if landmark is None else landmark
                 yield _Line(text, number, at, is_code, landmark)
 
@@ -196,9 +200,19 @@ class _Handout:
 _index = lru_cache(maxsize=4)(_Handout)
 
 
+def _ids(cells: Sequence[Cell]) -> dict[int, tuple[int, str]]:
+    """nbgrader's id of each cell that has one. It is unique only within its own notebook."""
+    return {
+        at: (notebook, cells[at].grade_id)
+        for notebook, span in enumerate(notebook_spans(cells))
+        for at in span
+        if cells[at].grade_id
+    }
+
+
 def _can_be(text: str, position: int, latest: int) -> bool:
     """Jupyter names every pasted picture alike, so one is the handout's only in its very place."""
-    return position == latest + 1 or not _PICTURE.fullmatch(text)
+    return position == latest + 1 or not PICTURE.fullmatch(text)
 
 
 def _asked(cells: Sequence[HandoutCell], question: WrittenQuestion) -> _Asked:
@@ -257,7 +271,8 @@ def _as_seen(
         if part is None:
             yield Part(number, cell.kind, "")
             continue
-        is_alone = len(own) > cell.source.count("\n") and all(x.landmark is None for x in own)
+        has_no_prompt = cell.grade_id or all(line.landmark is None for line in own)
+        is_alone = has_no_prompt and len(own) > cell.source.count("\n")
         has_setting = cell.kind is CellKind.CODE or len(asked.placeholders) > 1
         is_whole = is_alone and has_setting and part.kind is cell.kind
         yield Part(number, cell.kind, cell.source) if is_whole else part
@@ -267,7 +282,7 @@ def _added(asked: _Asked, lines: Iterable[_Line]) -> Iterator[_Line]:
     for _, group in groupby(lines, key=lambda line: line.cell):
         cell = [(line, _key(line.text)) for line in group]
         # A `$$` or a fence is the prompt's only in a cell that has some of the prompt's words.
-        words = (_PICTURE.sub("", key) for _, key in cell if key in asked.prompt)
+        words = (PICTURE.sub("", key) for _, key in cell if key in asked.prompt)
         given = Counter(asked.prompt if any(map(_WORD.search, words)) else ())
         for line, key in cell:
             if given[key]:
@@ -282,7 +297,7 @@ def _without_prompt(asked: _Asked, line: _Line) -> _Line:
     starts = (own for own in (*asked.prompt, *asked.placeholders) if key.startswith(own))
     given = max(starts, key=len, default="")
     is_statement = line.is_code and not _COMMENT.match(line.text)
-    if len(given) < SHORTEST_LANDMARK or is_statement or _PICTURE.fullmatch(given):
+    if len(given) < SHORTEST_LANDMARK or is_statement or PICTURE.fullmatch(given):
         return line
     rest = line.text.partition(given)[2].lstrip("*_").lstrip()
     return line._replace(text=f"# {rest}" if line.is_code else rest)

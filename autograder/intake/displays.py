@@ -7,22 +7,24 @@ import json
 import posixpath
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from mimetypes import guess_type
-from typing import Any
+from typing import Any, Self
 from urllib.parse import unquote
 
 from autograder.intake.answers import Part
-from autograder.intake.notebook import read_cells
+from autograder.intake.notebook import LEFT_OUT, PASTED_PICTURE, read_cells
+from autograder.intake.several import handouts_of
 from autograder.intake.text import decode
-from autograder.model.submission import CellKind, Upload
+from autograder.model.course import Course, heading
+from autograder.model.submission import Cell, CellKind, Upload
+
+ReadFile = Callable[[str], bytes | None]  # gives a file that lay beside the notebook
 
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 
-_LEFT_OUT = "pasted-picture"  # what `read_cells` puts in place of a long `data:` address
-_EMBEDDED = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]{1000,}")
 _ADDRESS = re.compile(
     r"""(?:\]\( *<?|\]: *<?|src *= *["']?)([^"'<>\n]{1,300}?\.(?:png|jpe?g|gif|webp|svg))\b""",
     re.IGNORECASE,
@@ -57,17 +59,28 @@ class Shown:
     outputs: tuple[Output, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
 class SavedNotebook:
-    """Raises `Unreadable`. `read_file` gives a file that lay beside the notebook, if any did."""
+    cells: tuple[Cell, ...]
+    _stored: list[Any]  # each cell as it is in the file
+    _read_file: ReadFile
 
-    def __init__(
-        self, upload: Upload, read_file: Callable[[str], bytes | None] = lambda _: None
-    ) -> None:
-        self.cells = read_cells(upload.data, upload.path)
-        self._read_file = read_file
-        self._stored = _stored_cells(upload.data)
-        if len(self._stored) != len(self.cells):
-            self._stored = [{}] * len(self.cells)
+    @classmethod
+    def read(cls, upload: Upload, read_file: ReadFile) -> Self:
+        """Raises `Unreadable`."""
+        cells, stored = read_cells(upload.data, upload.path), _stored_cells(upload.data)
+        return cls(cells, stored if len(stored) == len(cells) else [{}] * len(cells), read_file)
+
+    @classmethod
+    def joined(cls, uploads: Sequence[Upload | None], course: Course, read_file: ReadFile) -> Self:
+        """An assignment's several notebooks, as intake joins them. None is one not handed in."""
+        cells: list[Cell] = []
+        stored: list[Any] = []
+        for (name, handout), upload in zip(handouts_of(course).items(), uploads, strict=False):
+            own = cls.read(upload, read_file) if upload else None
+            cells += [heading(name), *(own.cells if own else (each.cell for each in handout))]
+            stored += [{}, *(own._stored if own else [{}] * len(handout))]
+        return cls(tuple(cells), stored, read_file)
 
     def whole(self) -> list[Shown]:
         return [
@@ -85,10 +98,10 @@ class SavedNotebook:
         pictures: dict[str, str] = {}
 
         def set_aside(embedded: re.Match[str]) -> str:
-            pictures[address := f"{_LEFT_OUT}-{len(pictures) + 1}"] = embedded[0]
+            pictures[address := f"{LEFT_OUT}-{len(pictures) + 1}"] = embedded[0]
             return address
 
-        source = _EMBEDDED.sub(set_aside, markdown)
+        source = PASTED_PICTURE.sub(set_aside, markdown)
         pictures.update(self._files(source))
         for cell in cells:
             pictures.update(_attachments(source, self._stored[cell]))
@@ -114,12 +127,12 @@ def as_picture(name: str, data: bytes | None) -> str:
 
 def _as_saved(part: Part, stored: Any) -> str:
     """The part's text, with the embedded pictures that `read_cells` left out."""
-    if _LEFT_OUT not in part.source:
+    if LEFT_OUT not in part.source:
         return part.source
     lines = _LINE_END.split(_text(stored, "source"))
     own = (line for at, line in enumerate(lines) if part.lines is None or at in part.lines)
-    pictures = iter(_EMBEDDED.findall("\n".join(own)))
-    return re.sub(rf"{_LEFT_OUT}(?![\w.-])", lambda _: next(pictures, _LEFT_OUT), part.source)
+    pictures = iter(PASTED_PICTURE.findall("\n".join(own)))
+    return re.sub(rf"{LEFT_OUT}(?![\w.-])", lambda _: next(pictures, LEFT_OUT), part.source)
 
 
 def _attachments(source: str, stored: Any) -> Iterator[tuple[str, str]]:

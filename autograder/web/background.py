@@ -14,7 +14,7 @@ from autograder.config import LatePolicy
 from autograder.gradebook import Gradebook
 from autograder.model.course import Course
 from autograder.publish import publish
-from autograder.web.pairs import Pair, find_pairs, texts_version
+from autograder.web.alike import Alike, find_alike, texts_version
 
 T = TypeVar("T")
 
@@ -69,15 +69,15 @@ class Comparer:
         self._out = out
         self._thread = ThreadPoolExecutor(1)
         self._lock = Lock()
-        self._known: tuple[str, Future[list[Pair]]] | None = None
+        self._known: tuple[str, Future[list[Alike]]] | None = None
 
-    def pairs(self, book: Gradebook) -> list[Pair] | None:
-        """The similar pairs, or None while they are still being worked out."""
+    def found(self, book: Gradebook) -> list[Alike] | None:
+        """Who is alike, or None while that is still being worked out."""
         version = texts_version(book)
         with self._lock:
             if self._known is None or self._known[0] != version:
                 job = self._thread.submit(
-                    _elsewhere, find_pairs, self._out, book.course, book.policy
+                    _elsewhere, find_alike, self._out, book.course, book.policy
                 )
                 self._known = version, job
             job = self._known[1]

@@ -12,6 +12,7 @@ from autograder.intake.displays import SavedNotebook, as_picture
 from autograder.intake.names import is_notebook, is_script
 from autograder.intake.notebook import Unreadable
 from autograder.intake.text import decode
+from autograder.model.submission import Submission
 from autograder.web.context import book, review_state
 
 MOST_FILES = 40  # listed for one attempt, notebooks first
@@ -38,15 +39,16 @@ def files_of(attempt: Attempt) -> list[File]:
     return [File(path, is_notebook(path) or is_script(path)) for path in paths[:MOST_FILES]]
 
 
-def preview(attempt: Attempt, chosen: str = "") -> Preview | None:
+def preview(attempt: Attempt, submission: Submission | None = None) -> Preview | None:
     """Of the file that the address names, or else the chosen one, or else the first."""
+    chosen, parts = (submission.chosen, submission.parts) if submission else ("", ())
     paths = (request.args.get("path"), chosen, *(file.path for file in files_of(attempt)))
     path = next((path for path in paths if path in attempt.files), None)
     if path is None:
         return None
-    origin = Origin(path, attempt.files)
+    origin = Origin(path, attempt.files, parts if path in parts else ())
     try:
-        return Preview(path, origin.open(book().db, review_state().course_file))
+        return Preview(path, origin.open(book().db, book().course, review_state().course_file))
     except Unreadable as problem:
         data = origin.content(book().db, path)
         if picture := as_picture(path, data):

@@ -136,7 +136,7 @@ def _current(number: int) -> Written:
 
 def _notebook(written: Written) -> SavedNotebook:
     origin = origin_of(book().db, written.student) or abort(404, "That answer has no file.")
-    return origin.open(book().db, review_state().course_file)
+    return origin.open(book().db, book().course, review_state().course_file)
 
 
 def _queue(question: Rubric) -> Queue:

@@ -1,12 +1,11 @@
 """Each written question's prompt and model answer, with the pictures of the solved notebook."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from autograder.config import Config
 from autograder.intake.answers import find_answers
-from autograder.intake.displays import SavedNotebook, Shown
+from autograder.intake.displays import ReadFile, SavedNotebook, Shown
 from autograder.model.course import Course
 from autograder.model.submission import CellKind, Upload
 from autograder.web.cells import definitions
@@ -21,10 +20,8 @@ class Reference:
 
 
 class References:
-    def __init__(
-        self, config: Config, course: Course, course_file: Callable[[str], bytes | None]
-    ) -> None:
-        self._path = config.dist / "solution" / course.notebook
+    def __init__(self, config: Config, course: Course, course_file: ReadFile) -> None:
+        self._folder = config.dist / "solution"
         self._course = course
         self._course_file = course_file
 
@@ -33,7 +30,7 @@ class References:
 
     @cached_property
     def _all(self) -> dict[str, Reference]:
-        solved = SavedNotebook(Upload(self._path.name, self._path.read_bytes()), self._course_file)
+        solved = self._solved()
         answers = find_answers(solved.cells, self._course)
         was_run = any(cell.outputs for cell in solved.whole())
         references = {}
@@ -51,3 +48,10 @@ class References:
                 not was_run and any(part.kind is CellKind.CODE for part in parts if part.source),
             )
         return references
+
+    def _solved(self) -> SavedNotebook:
+        names = self._course.notebooks or (self._course.notebook,)
+        uploads = [Upload(name, (self._folder / name).read_bytes()) for name in names]
+        if self._course.notebooks:
+            return SavedNotebook.joined(uploads, self._course, self._course_file)
+        return SavedNotebook.read(uploads[0], self._course_file)

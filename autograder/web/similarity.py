@@ -1,8 +1,9 @@
-"""Pairs of students whose texts are unusually alike. It informs a person and changes no score.
+"""Rings of students whose texts are unusually alike. It informs a person and changes no score.
 
 A text is the set of its runs of tokens. In code every name is the same token and comments are
-dropped, so renaming and reformatting hide nothing. Runs that the course gave out, or that much of
-the class has, are no evidence. Only students who share a rare run are ever compared.
+dropped, so renaming and reformatting hide nothing. A student's circle is everyone who has much of
+their text. The evidence is the runs that hardly anyone outside that circle has, so a ring of any
+size stands out, and the usual way to solve a task does not.
 """
 
 import builtins
@@ -20,9 +21,7 @@ from numpy.typing import NDArray
 Runs = NDArray[np.uint64]
 
 LONGEST_TEXT = 100_000  # characters; only so much of a student's text is compared
-COMMON_SHARE = 0.02  # a run is common when more than this share of the class has it
-COMMON_BETWEEN = (3, 40)  # the least and the most that this limit can be, in students
-PARTNERS = 2  # listed for each student, so ten who share a text do not make 45 pairs
+OUTSIDERS = 0.01  # the share of those outside a circle who may have a run that counts as evidence
 
 _KEPT_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
 
@@ -31,30 +30,29 @@ _KEPT_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
 class Language:
     pattern: re.Pattern[str]  # its first group is a token
     run: int  # tokens in a run
-    fewest: int  # rare runs that a pair must share
-    share: float  # how much of the shorter text they must share, rare or not
+    share: float  # how much of a student's text each member of their circle has
+    fewest: int  # runs of evidence that two students must share
     is_code: bool
 
 
-PROSE = Language(re.compile(r"([\u3040-\u9fff]|[^\W_]+)"), 4, 10, 0.4, is_code=False)
+PROSE = Language(re.compile(r"([\u3040-\u9fff]|[^\W_]+)"), 2, 0.4, 10, is_code=False)
 CODE = Language(
     re.compile(
         r'''\#.*|"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)'''
         r"""|("[^"\n]*"?|'[^'\n]*'?|\.?\w+|[^\s\w])"""
     ),
     run=10,
-    fewest=80,
-    share=0.65,
+    share=0.7,
+    fewest=40,
     is_code=True,
 )
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
-    first: int  # positions among the texts
-    second: int
-    share: float  # of the shorter text's own runs
-    shared: Runs
+class Ring:
+    members: tuple[int, ...]  # positions among the texts
+    share: float  # the most of one member's runs that another has
+    shared: Runs  # the evidence
 
 
 def runs_of(texts: Iterable[str], language: Language) -> Runs:
@@ -63,24 +61,27 @@ def runs_of(texts: Iterable[str], language: Language) -> Runs:
     return np.unique(np.concatenate([np.empty(0, np.uint64), *found]))
 
 
-def matches(texts: Sequence[Runs], given: Runs, language: Language) -> list[Match]:
-    """Most alike first."""
+def rings(texts: Sequence[Runs], given: Runs, language: Language) -> list[Ring]:
+    """Runs that the course gave out do not count. Circles that overlap are one ring."""
     own = [runs[~np.isin(runs, given, assume_unique=True)] for runs in texts]
     if len(own) < 2:
         return []
-    index = _RareIndex(own)
-    found: dict[tuple[int, int], Match] = {}
-    for one, runs in enumerate(own):
-        counts = np.bincount(index.holders(index.rare(runs)), minlength=len(own))
-        counts[one] = 0
-        suspects = np.flatnonzero(counts >= language.fewest)
-        for other in suspects[np.argsort(-counts[suspects], kind="stable")][:PARTNERS]:
-            both = np.intersect1d(runs, own[other], assume_unique=True)
-            share = len(both) / min(len(runs), len(own[other]))
-            if share >= language.share:
-                first, second = sorted((one, int(other)))
-                found[first, second] = Match(first, second, share, index.rare(both))
-    return sorted(found.values(), key=lambda match: (-match.share, -len(match.shared)))
+    index = _Index(own)
+    circles = [c for runs in own if (c := _circle(runs, index, language))]
+    label = np.arange(len(own))
+    for circle in circles:
+        label[np.isin(label, label[circle.members])] = label[circle.members[0]]
+    joined: dict[int, list[_Circle]] = {}
+    for circle in circles:
+        joined.setdefault(label[circle.members[0]], []).append(circle)
+    return [
+        Ring(
+            tuple(np.flatnonzero(label == name).tolist()),
+            max(circle.share for circle in each),
+            np.unique(np.concatenate([circle.evidence for circle in each])),
+        )
+        for name, each in joined.items()
+    ]
 
 
 def highlighted(text: str, shared: Runs, language: Language) -> Iterator[tuple[str, bool]]:
@@ -97,31 +98,47 @@ def highlighted(text: str, shared: Runs, language: Language) -> Iterator[tuple[s
         at += length
 
 
-class _RareIndex:
-    """Who holds each run that several students have, but not many."""
+class _Index:
+    """Who has each run that several students have, as one bit for each student."""
 
     def __init__(self, texts: Sequence[Runs]) -> None:
-        runs = np.concatenate(texts)
-        order = np.argsort(runs)
-        self._holders = np.repeat(np.arange(len(texts), dtype=np.int32), [*map(len, texts)])[order]
-        values, starts, counts = np.unique(runs[order], return_index=True, return_counts=True)
-        keep = (counts > 1) & (counts <= np.clip(COMMON_SHARE * len(texts), *COMMON_BETWEEN))
-        self._runs, self._starts, self._counts = values[keep], starts[keep], counts[keep]
+        runs, counts = np.unique(np.concatenate(texts), return_counts=True)
+        self._runs, self._students = runs[counts > 1], len(texts)
+        self._bits = np.zeros((len(self._runs), (len(texts) + 7) // 8), np.uint8)
+        for student, own in enumerate(texts):
+            self._bits[self._rows(own), student // 8] |= 128 >> student % 8
 
-    def rare(self, runs: Runs) -> Runs:
-        if not len(self._runs):
-            return runs[:0]
-        nearest = np.searchsorted(self._runs, runs).clip(max=len(self._runs) - 1)
-        found: Runs = runs[self._runs[nearest] == runs]
-        return found
+    def holders(self, runs: Runs) -> tuple[Runs, NDArray[np.uint8]]:
+        """Those of these runs that are shared, and a row of ones and zeros for each."""
+        rows = self._rows(runs)
+        return self._runs[rows], np.unpackbits(self._bits[rows], axis=1, count=self._students)
 
-    def holders(self, rare: Runs) -> NDArray[np.int32]:
-        at = np.searchsorted(self._runs, rare)
-        counts = self._counts[at]
-        # The concatenation of range(start, start + count) for each run.
-        shifts = np.repeat(self._starts[at] - (np.cumsum(counts) - counts), counts)
-        holders: NDArray[np.int32] = self._holders[shifts + np.arange(counts.sum())]
-        return holders
+    def _rows(self, runs: Runs) -> NDArray[np.intp]:
+        starts = np.searchsorted(self._runs, runs)
+        rows: NDArray[np.intp] = starts[np.searchsorted(self._runs, runs, "right") > starts]
+        return rows
+
+
+@dataclass(frozen=True, slots=True)
+class _Circle:
+    members: NDArray[np.intp]  # those who have enough of the evidence, its own student among them
+    share: float
+    evidence: Runs
+
+
+def _circle(runs: Runs, index: _Index, language: Language) -> _Circle | None:
+    shared, held = index.holders(runs)
+    overlaps = held.sum(axis=0, dtype=np.uint32)
+    inside = np.flatnonzero(overlaps >= max(language.share * len(runs), language.fewest))
+    if len(inside) < 2:
+        return None
+    held_inside = held[:, inside]
+    outsiders = held.sum(axis=1, dtype=np.uint32) - held_inside.sum(axis=1, dtype=np.uint32)
+    is_evidence = outsiders <= max(OUTSIDERS * (held.shape[1] - len(inside)), 1)
+    members = inside[held_inside[is_evidence].sum(axis=0) >= language.fewest]
+    if len(members) < 2:
+        return None
+    return _Circle(members, np.sort(overlaps[members])[-2] / len(runs), shared[is_evidence])
 
 
 def _within_limit(texts: Iterable[str]) -> Iterator[str]:

@@ -63,8 +63,8 @@ def matching(wanted: str) -> list[Student]:
 
 
 def student_page(key: str, problem: str = "") -> str:
-    grade = book().student_grade(key)
-    shown = _attempt(key) if "attempt" in request.args else book().store.counting(key)
+    grade, counting = book().student_grade(key), book().store.counting(key)
+    shown = _attempt(key) if "attempt" in request.args else counting
     results = grade.result.questions if grade.result else ()
     return render_template(
         "student.html",
@@ -74,7 +74,8 @@ def student_page(key: str, problem: str = "") -> str:
         results={question.name: question for question in results},
         written={each.question: each for each in Marks(book()).of_student(key)},
         shown=shown,
-        preview=shown and preview(shown, grade.chosen),
+        preview=shown
+        and preview(shown, book().facts(key).submission if shown == counting else None),
         problem=problem,
     )
 

@@ -77,7 +77,7 @@ def test_an_answer_can_neither_run_nor_load_anything(attack):
 
 
 def saved(cells, files=None):
-    return SavedNotebook(
+    return SavedNotebook.read(
         Upload("a.ipynb", json.dumps({"cells": cells}).encode()), (files or {}).get
     )
 
