@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from autograder.model.storage import show_points
 from autograder.publish import doubts
-from autograder.publish.view import count, detail_facts
+from autograder.publish.view import count, detail_facts, place_of
 
 TEMPLATES = Path(__file__).with_name("templates")
 LOOK = TEMPLATES / "look.css"
@@ -42,6 +42,7 @@ def _environment() -> Environment:
         points=show_points,
         count=count,
         detail_facts=detail_facts,
+        place_of=place_of,
         prose=code_marks,
         number="{:,}".format,
         **DOUBT_FILTERS,

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from urllib.parse import quote
+
+from markupsafe import Markup
 
 from autograder.gradebook import Gradebook
 from autograder.model.course import Course
 from autograder.model.result import CaseResult
-from autograder.model.submission import Status
+from autograder.model.submission import Status, Student
 from autograder.publish.doubts import DECIDED, OTHER_REMEDY
 from autograder.publish.html import template
-from autograder.publish.tally import Group, Tally
+from autograder.publish.tally import Group, Person, Tally
+from autograder.publish.view import label
 
 MOST_GROUPS = 25  # groups shown in full; the rest are only counted
 
@@ -41,7 +46,10 @@ def report_page(tally: Tally, book: Gradebook, course: Course) -> Iterator[str]:
         settled_causes=[cause for cause in causes if not cause.open],
         other_remedy=OTHER_REMEDY,
         decided_words=DECIDED,
-        unmatched=book.unmatched(),
+        strays=[stray for stray in book.strays() if not stray.key],
+        notices=book.notices(),
+        losses=tally.losses(),
+        who=cache(_link),
         scores=tally.totals if finished else tally.autograded,
         scores_label="Total" if finished else "Autograded",
         alike=[_with_failures(group, book) for group in groups[:MOST_GROUPS]],
@@ -52,6 +60,11 @@ def report_page(tally: Tally, book: Gradebook, course: Course) -> Iterator[str]:
 _URGENCY = sorted(
     Status, key=lambda status: (status is not Status.GRADER_FAILED, status is Status.MISSING)
 )
+
+
+def _link(person: Person) -> Markup:
+    name = label(Student(person.key, person.name))
+    return Markup('<a href="feedback/{}">{}</a>').format(quote(person.page), name)
 
 
 def _with_failures(group: Group, book: Gradebook) -> Alike:

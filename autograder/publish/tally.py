@@ -6,10 +6,13 @@ from fractions import Fraction
 from statistics import median
 
 from autograder.gradebook.causes import Affected, Cause, group_by_cause
+from autograder.gradebook.scoring import maxima
 from autograder.model.course import Case, Course
 from autograder.model.grade import StudentGrade
-from autograder.model.result import CaseResult, Detail, QuestionResult, Verdict
+from autograder.model.result import CaseResult, CodeError, Detail, QuestionResult, Verdict
+from autograder.model.storage import total
 from autograder.model.submission import Status
+from autograder.publish.losses import Kind, Reason, case_reason, losses
 
 MOST_BINS = 10
 
@@ -58,27 +61,44 @@ class Scores:
 
 
 @dataclass(slots=True)
-class CaseTally:
-    case: Case
-    verdicts: Counter[Verdict] = field(default_factory=Counter)
-    examples: dict[Verdict, tuple[Person, Detail | None]] = field(default_factory=dict)
+class Loss:
+    """Everyone who lost points in one place for one reason."""
 
-    def add(self, result: CaseResult, person: Person) -> None:
-        self.verdicts[result.verdict] += 1
-        if not result.passed and result.verdict not in self.examples:
-            self.examples[result.verdict] = person, result.staff_detail or result.detail
+    place: str
+    reason: Reason
+    people: list[Person] = field(default_factory=list)
+    amounts: list[Fraction] = field(default_factory=list)
+    example: Detail | None = None  # the first person's
+    errors: dict[str, CodeError | None] = field(default_factory=dict)  # syntax errors, by student
 
     @property
-    def passed(self) -> int:
-        return self.verdicts[Verdict.PASSED]
+    def points(self) -> Fraction:
+        return total(self.amounts)
+
+
+@dataclass(slots=True)
+class CaseTally:
+    case: Case
+    tried: int = 0
+    passed: int = 0
+    failures: dict[Reason, Loss] = field(default_factory=dict)
+
+    def fail(self, result: CaseResult, reason: Reason, person: Person) -> None:
+        if reason not in self.failures:
+            detail = result.staff_detail or result.detail
+            self.failures[reason] = Loss(self.case.title, reason, example=detail)
+        self.failures[reason].people.append(person)
+
+    def largest_first(self) -> list[Loss]:
+        return sorted(self.failures.values(), key=lambda loss: -len(loss.people))
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """Students who went wrong in one way: a named mistake, or the same unnamed outputs."""
+    """Students with the same wrong outputs, which match no named mistake."""
 
     question: str
-    label: str  # the mistake's name, or the outputs' signature
+    signature: str
     people: list[Person]
 
 
@@ -98,7 +118,8 @@ class Tally:
         self.in_doubt: dict[str, Person] = {}  # by key, for the students under each cause
         self._affected: list[Affected] = []
         self.hints = {(q.name, m.name): m.hint for q in course.questions for m in q.mistakes}
-        self._named: dict[tuple[str, str], list[Person]] = defaultdict(list)
+        self._maxima = maxima(course)
+        self._losses: dict[tuple[str, Reason], Loss] = {}
         self._unnamed: dict[tuple[str, str], list[Person]] = defaultdict(list)
 
     def add(self, grade: StudentGrade, page: str) -> None:
@@ -114,42 +135,45 @@ class Tally:
             self.scores[name].add(score)
             if graded and score is None:
                 self.unmarked[name] += 1
-        if grade.needs or (not graded and grade.total is None):
+        if grade.needs or (grade.status is Status.MISSING and grade.total is None):
             reasons = self.needs.setdefault(grade.status, {})
             reasons.setdefault(grade.needs, []).append(person)
         for doubt in grade.staff_doubts:
             self.in_doubt[person.key] = person
             self._affected.append(Affected(grade.student, doubt))
         for question in grade.result.questions if grade.result else ():
-            self._add_cases(question, person)
-            if question.name not in grade.provisional and question.name not in grade.awards:
-                self._add_mistake(question, person)
+            self._add_cases(question, grade, person)
+            in_doubt = question.name in grade.provisional or question.name in grade.awards
+            if question.staff_signature and not in_doubt and _gave_outputs(question):
+                self._unnamed[question.name, question.staff_signature].append(person)
+        for place, reason, amount in losses(grade, self._maxima):
+            loss = self._losses.setdefault((place, reason), Loss(place, reason))
+            loss.people.append(person)
+            loss.amounts.append(amount)
+            if reason.kind is Kind.SYNTAX and grade.result:
+                loss.errors[person.key] = grade.result.question(place).error
 
     def causes(self) -> list[Cause]:
         return group_by_cause(self._affected)
 
-    def mistakes(self) -> list[Group]:
-        return _largest_first(self._named, least=1)
+    def losses(self) -> list[Loss]:
+        """The costliest first."""
+        return sorted(self._losses.values(), key=lambda loss: -loss.points)
 
     def alike(self) -> list[Group]:
-        return _largest_first(self._unnamed, least=2)
+        found = (Group(*key, people) for key, people in self._unnamed.items() if len(people) > 1)
+        return sorted(
+            found, key=lambda group: (-len(group.people), group.question, group.signature)
+        )
 
-    def _add_cases(self, question: QuestionResult, person: Person) -> None:
+    def _add_cases(self, question: QuestionResult, grade: StudentGrade, person: Person) -> None:
         for tally, case in zip(self.cases.get(question.name, ()), question.cases, strict=False):
-            tally.add(case, person)
-
-    def _add_mistake(self, question: QuestionResult, person: Person) -> None:
-        if question.mistake:
-            self._named[question.name, question.mistake].append(person)
-        elif question.staff_signature and _gave_outputs(question):
-            self._unnamed[question.name, question.staff_signature].append(person)
+            tally.tried += 1
+            tally.passed += case.passed
+            if not case.passed:
+                tally.fail(case, case_reason(case, question, grade), person)
 
 
 def _gave_outputs(question: QuestionResult) -> bool:
     """Whether the code ran at all. Students who never defined it do not share a mistake."""
     return any(case.verdict is not Verdict.UNDEFINED for case in question.cases)
-
-
-def _largest_first(groups: dict[tuple[str, str], list[Person]], least: int) -> list[Group]:
-    found = (Group(*key, people) for key, people in groups.items() if len(people) >= least)
-    return sorted(found, key=lambda group: (-len(group.people), group.question, group.label))

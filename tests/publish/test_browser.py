@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from autograder.commands import batch
+from autograder.intake.download import Download
 from autograder.model.result import CodeError, Detail
 from autograder.publish import publish
 from tests.publish.classroom import COURSE, hand_in, open_book, result
@@ -17,7 +19,7 @@ def test_pages_fit_a_phone_whatever_students_write_and_load_nothing(tmp_path):
     with open_book(tmp_path) as book:
         for key in "ab":
             hand_in(book, key, result(False, detail=detail, staff_signature="same"), name=long)
-        book.set_unmatched("download", [(long, "It names no student.")])
+        batch.take_in(book, Download("test", (), ((long, "It names no student."),)), "download")
         publish(book, COURSE, tmp_path)
     files = [(tmp_path / name).as_uri() for name in ("report.html", "feedback/a.html")]
 
