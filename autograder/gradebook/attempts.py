@@ -185,7 +185,8 @@ def _overtakes(
     arrived: Attempt, old: Attempt, known: Sequence[Attempt], zone: tzinfo | None
 ) -> bool:
     """Whether a known attempt is now the newest, as when a student hands in old work again."""
-    if latest(known, zone)[-1].by and not is_later(arrived.receipt, old.receipt):
+    counting = latest(known, zone)
+    if any(each.by for each in counting) and not is_later(arrived.receipt, old.receipt):
         return False  # staff already knew of this attempt when they chose
     rivals = [each for each in latest([k for k in known if not k.by], zone) if each is not old]
     return bool(rivals) and all(is_later(arrived.receipt, each.receipt) for each in rivals)

@@ -42,7 +42,7 @@ def enrol(book: Gradebook, arrivals: Iterable[Student] = (), source: str = "") -
         twins = _twins(book, matching, senders, roster, source, set(keys.values()))
         if twins:
             matching = match_roster([s for s in senders.values() if s.key not in twins], roster)
-        _save(book, rows, _with_worksheet(book, _rows(matching, senders, roster)))
+        _save(book, rows, _with_worksheet(book, _rows(matching, senders, roster)), bool(roster))
         for name, key in twins.items():
             _alias(book, name, key, "the roster")
         for name, key in moved.items():
@@ -158,19 +158,24 @@ def _with_worksheet(book: Gradebook, rows: list[Row]) -> list[Row]:
     ]
 
 
-def _save(book: Gradebook, old: dict[str, Enrolment], new: list[Row]) -> None:
+def _save(book: Gradebook, old: dict[str, Enrolment], new: list[Row], has_roster: bool) -> None:
+    """Save the new rows. What staff decided on a row that no download names moves to its heir."""
     senders = {student.key for student, enrolment in new if enrolment.own}
-    workless = {key: row for key, row in old.items() if not row.own}
-    heirs = _heirs({key: row.entries[0] for key, row in workless.items() if row.entries}, new)
-    for key in workless:
+    waiting = {
+        key: row.entries[0] if row.entries else book.facts(key).student
+        for key, row in old.items()
+        if not row.own and (row.entries or key not in senders)
+    }
+    heirs = _heirs(waiting, new)
+    for key, student in waiting.items():
         if key in heirs:
             book.students.save(*heirs[key])
             _fold(book, key, heirs[key][0].key)
         elif key in senders:
             continue
         elif _has_history(book, key):
-            unlisted = "No longer on the roster." if old[key].entries else old[key].unlisted
-            book.students.save(book.facts(key).student, replace(old[key], unlisted=unlisted))
+            unlisted = Enrolment(unlisted="Not on the roster." if has_roster else "")
+            book.students.save(replace(student, key=key), unlisted)
         else:
             book.db.execute("DELETE FROM log WHERE student = ?", (key,))
             book.db.execute("DELETE FROM students WHERE key = ?", (key,))
@@ -185,13 +190,15 @@ def _alias(book: Gradebook, name: str, key: str, evidence: str) -> None:
 
 
 def _heirs(waiting: dict[str, Student], new: list[Row]) -> dict[str, Row]:
-    """The new row for each student who is only on the roster, whose key may have changed."""
-    homes = {entry.key: row for row in new for entry in row[1].entries}
-    heirs = {key: homes[entry.key] for key, entry in waiting.items() if entry.key in homes}
+    """The new row for each student who is in no download, whose key may have changed."""
+    homes = {row[0].key: row for row in new if not row[1].entries}
+    homes |= {entry.key: row for row in new for entry in row[1].entries}
+    people = [each for student, enrolment in new for each in enrolment.entries or (student,)]
+    listed = {entry.key for _, enrolment in new for entry in enrolment.entries}
+    heirs = {key: homes[entry.key] for key, entry in waiting.items() if entry.key in listed}
     lost = {entry.key: key for key, entry in waiting.items() if key not in heirs}
-    roster = [entry for _, enrolment in new for entry in enrolment.entries]
-    found = match_roster((waiting[key] for key in lost.values()), roster)
-    return heirs | {lost[name]: homes[listed[0].key] for name, listed in found.listed.items()}
+    found = match_roster((waiting[key] for key in lost.values()), people)
+    return heirs | {lost[name]: homes[same[0].key] for name, same in found.listed.items()}
 
 
 def _has_history(book: Gradebook, key: str) -> bool:

@@ -196,14 +196,14 @@ def test_an_id_that_two_causes_share_settles_neither(office, monkeypatch):
 @pytest.fixture
 def upgrade(office, monkeypatch):
     """After it, every notebook is read into a `Work` with another digest."""
-    choose = store.choose
+    choose = store.choose_work
 
     def choose_with_more(*arguments):
         submission = choose(*arguments)
         return replace(submission, work=replace(submission.work, files={"more": b""}))
 
     def upgrade():
-        monkeypatch.setattr(store, "choose", choose_with_more)
+        monkeypatch.setattr(store, "choose_work", choose_with_more)
         office.change_tests()
 
     return upgrade
