@@ -4,6 +4,7 @@ The assign step runs in memory. otter's own command deletes folders, changes dir
 writes in the locale's encoding, and we want none of its PDFs, zips, test runs or plugins.
 """
 
+import ast
 import inspect
 import pprint
 import re
@@ -127,12 +128,10 @@ class Assigner:
         """otter's first cell names the file, and fails once a student renames it."""
         name = f'"{self._assignment.master.name}"'
         call = f"grader = otter.Notebook({name}"
-        # Only `grader.export` needs the name, to choose among several notebooks.
-        kept = f"import os\n{call} if os.path.exists({name}) else None"
+        # With no name, otter looks for its tests in the folder's only notebook.
+        safe = f"import os\n{call} if os.path.exists({name}) else None"
         if self._assignment.init_cell and not self._assignment.tests.url_prefix:
-            first = notebook.cells[0]
-            safe = kept if self._assignment.export_cell else "grader = otter.Notebook("
-            first.source = first.source.replace(call, safe)
+            notebook.cells[0].source = notebook.cells[0].source.replace(call, safe)
 
 
 def _test_files(manager: AssignmentTestsManager, hidden: bool) -> dict[str, str]:
@@ -178,6 +177,26 @@ def tests_in_metadata(notebook: Mapping[str, Any]) -> dict[str, str]:
     return {name: _as_file(test) for name, test in tests.items()}
 
 
+def with_tests(notebook: dict[str, Any], tests: Mapping[str, str]) -> dict[str, Any]:
+    """The notebook with these test files in its metadata, so that it also works alone.
+
+    There they must all be in one format. If they are not, the doctests are left to the files.
+    """
+    if not tests:
+        return notebook
+    specs = {name: _spec(text) for name, text in tests.items()}
+    functions = {name: tests[name] for name, spec in specs.items() if spec is None}
+    embedded = {"OK_FORMAT": not functions, "tests": functions or specs}
+    metadata = notebook["metadata"]
+    return notebook | {"metadata": metadata | {"otter": {**metadata.get("otter", {}), **embedded}}}
+
+
+def _spec(text: str) -> Any:
+    """The `test` of a doctest file that was written by `_as_file`."""
+    start = "OK_FORMAT = True\n\ntest = "
+    return ast.literal_eval(text.removeprefix(start)) if text.startswith(start) else None
+
+
 def tests_in_folder(folder: Path) -> dict[str, str]:
     """The text of each test file, under the name that `grader.check` calls it by."""
     files = [path for path in sorted(folder.glob("*.py")) if path.name[0] not in "._"]
@@ -187,14 +206,10 @@ def tests_in_folder(folder: Path) -> dict[str, str]:
 def load_question(name: str, text: str, where: str) -> Question:
     """One test file, in either format. An exception case's source is still the whole file."""
     try:
-        # Running it is the only way to tell the formats apart: old files have no OK_FORMAT.
-        names: dict[str, Any] = {}
-        exec(compile(text, where, "exec"), names)
-        if names.get("OK_FORMAT", isinstance(names.get("test"), dict)):
-            suites = names["test"].get("suites") or [{"cases": []}]
-            loaded = OKTestFile.from_spec({**names["test"], "suites": suites})
-        else:
-            loaded = ExceptionTestFile.from_string(text, where)
+        try:
+            loaded = _load(text, where)
+        except ImportError:  # the package may be in the course's own environment
+            loaded = _load(_outline(text), where)
     except Exception as error:
         reason = str(error) or "it has several suites, a setup or a teardown"
         raise CourseError(
@@ -204,6 +219,29 @@ def load_question(name: str, text: str, where: str) -> Question:
         ) from None
     cases = (_case(case, n, loaded.name, text) for n, case in enumerate(loaded.test_cases, 1))
     return Question(name, tuple(cases), all_or_nothing=bool(loaded.all_or_nothing))
+
+
+def _load(text: str, where: str) -> Any:
+    # Running it is the only way to tell the formats apart: old files have no OK_FORMAT.
+    names: dict[str, Any] = {}
+    exec(compile(text, where, "exec"), names)
+    if names.get("OK_FORMAT", isinstance(names.get("test"), dict)):
+        suites = names["test"].get("suites") or [{"cases": []}]
+        return OKTestFile.from_spec({**names["test"], "suites": suites})
+    return ExceptionTestFile.from_string(text, where)
+
+
+def _outline(text: str) -> str:
+    """A test file in which a failure costs only its own statement, unless that is a case."""
+    guard = "try:\n    pass\nexcept (ImportError, NameError):\n    pass"
+    tree = ast.parse(text)
+    for index, statement in enumerate(tree.body):
+        if not getattr(statement, "decorator_list", None) and "__future__" not in ast.dump(
+            statement
+        ):
+            guarded: Any = ast.parse(guard).body[0]
+            guarded.body, tree.body[index] = [statement], guarded
+    return ast.unparse(tree)
 
 
 def _case(case: Any, number: int, question: str, text: str) -> Case:

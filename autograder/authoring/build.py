@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from autograder.authoring.freshness import is_fresh, stamp
+from autograder.authoring.freshness import is_fresh, stamp, with_downloads
 from autograder.authoring.lint_errors import Leak, as_notes, tolerated
 from autograder.authoring.outputs import build_lock, install
 from autograder.config import Config
@@ -36,16 +36,20 @@ def _build(config: Config) -> Built:
     # These bring in otter and the judge, which a fresh course never has to wait for.
     from autograder.authoring.draft import inputs_of, make_draft, read_sources
     from autograder.authoring.leaks import find_leaks
+    from autograder.authoring.lock import LOCK_FILE, locked_versions
     from autograder.authoring.trial import tried
     from autograder.authoring.versions import dist_files, student_files
 
     sources = read_sources(config)
-    stamped = stamp(config, inputs_of(sources))  # now, so that an edit during the trial is stale
-    draft = make_draft(config, sources)
-    with tried(draft) as trial:
+    locked_versions(config)
+    # Now, so that an edit during the trial is stale. Only the build itself adds downloads.
+    stamped = stamp(config, (*inputs_of(sources), config.root / LOCK_FILE))
+    with tried(make_draft(config, sources)) as trial:
         draft = trial.draft
         student = student_files(draft, trial.course)
+    stamped = with_downloads(config, stamped)
     found = [*sources.lint_errors, *tolerated(config, find_leaks(draft, student))]
+    found += [each for each in trial.lint_errors if isinstance(each, Leak)]
     leaks = [s for s in found if isinstance(s, Leak) and s.question not in config.not_secret]
     if not sources.for_students:
         student, leaks = {}, []

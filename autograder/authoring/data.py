@@ -1,13 +1,14 @@
 """A course's data sets, and the script that prepares the real one."""
 
 import subprocess
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.authoring.lock import locked_versions
 from autograder.config import CONFIG_FILE, Config
 from autograder.errors import CourseError
 from autograder.model.files import Files, read_files
+from autograder.workers.course_python import python_for
 
 HIDDEN = "hidden"
 
@@ -51,8 +52,9 @@ def prepare_data(config: Config, source: Path | None) -> None:
             "This course has no data to prepare.",
             "Set `script` and `prepared` under `data` if it should.",
         )
-    command = [sys.executable, str(script), "--out", str(out), "--seed", str(config.seed)]
+    python = python_for(locked_versions(config))
+    command = [python.executable, str(script), "--out", str(out), "--seed", str(config.seed)]
     command += ["--from", str(source.resolve())] if source else []
-    if subprocess.run(command, cwd=config.root, check=False).returncode:
+    if subprocess.run(command, cwd=config.root, env=python.environment(), check=False).returncode:
         raise CourseError(script.name, "The script did not finish.", "Its message is above.")
     _about(out)

@@ -7,10 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.authoring.adopt.handout import read_handout
+from autograder.authoring.colab import with_colab_note
 from autograder.authoring.data import read_data
+from autograder.authoring.downloads import stored_downloads
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES, parse_catalogue
 from autograder.authoring.key import Key
+from autograder.authoring.lock import locked_versions
 from autograder.authoring.master.read import read_master
+from autograder.authoring.nbgrader.read import read_nbgrader
 from autograder.authoring.reference_module import reference_module
 from autograder.authoring.rubrics import RUBRICS, with_rubrics
 from autograder.authoring.sources import Sources
@@ -19,7 +23,7 @@ from autograder.errors import CourseError
 from autograder.model.course import Build, Course, Question, Role
 from autograder.model.files import Files, digest, write_files
 from autograder.model.storage import dump
-from autograder.model.submission import CellKind
+from autograder.model.submission import CellKind, Work
 from autograder.notebook.dependencies import needed_source
 from autograder.workers.pool import Pool
 from autograder.workers.version import GRADING_CODE, code_version
@@ -40,26 +44,46 @@ class Draft:
 
     def stub(self, question: str) -> str:
         """What the handout has in place of the answer."""
-        cells = (cell for cell in self.course.handout if cell.question == question)
+        cells = [cell for cell in self.course.handout if cell.question == question]
+        if self.key.solved and any(cell.role is Role.TEST for cell in cells):
+            # Several test cells may share one answer.
+            cells = [self.course.handout[index] for index in self.key.solved.answers[question]]
         return "\n".join(cell.cell.source for cell in cells if cell.role is Role.ANSWER)
 
+    @property
+    def blank(self) -> Work:
+        return Work(tuple(each.cell for each in self.course.handout))
 
-def read_sources(config: Config) -> Sources:
-    if config.handout:
-        return read_handout(config, config.handout)
-    assert config.master
-    return read_master(config, config.master)
+
+def read_sources(config: Config, record: str | None = None) -> Sources:
+    """`record` is what the solution recorded when its sources were probing."""
+    if config.nbgrader:
+        sources = read_nbgrader(config, config.nbgrader, record)
+    elif config.handout:
+        sources = read_handout(config, config.handout)
+    else:
+        assert config.master
+        sources = read_master(config, config.master)
+    return with_colab_note(sources)
 
 
 def inputs_of(sources: Sources) -> tuple[Path, ...]:
     return (*sources.inputs, *(sources.home / name for name in (RUBRICS, MISTAKES, ALTERNATIVES)))
 
 
-def make_draft(config: Config, sources: Sources, left_out: tuple[str, ...] = ()) -> Draft:
+def make_draft(
+    config: Config,
+    sources: Sources,
+    left_out: tuple[str, ...] = (),
+    versions: tuple[str, ...] | None = None,
+) -> Draft:
+    """Unless other `versions` are to be tried, it has the course's locked ones."""
     data, solved = read_data(config), sources.solved
     handed_out, staff = merged(sources.public, data.public), merged(sources.staff, data.staff)
+    handed_out |= stored_downloads(config, hidden=False)
+    unshared = sources.unshared | stored_downloads(config, hidden=True)
     starters = {name: handed_out.get(name, b"") for name in sources.student_files}
-    public = {n: data for n, data in (handed_out | sources.unshared).items() if n not in starters}
+    public = {n: data for n, data in (handed_out | unshared).items() if n not in starters}
     handed_out, public = (
         {name: data for name, data in files.items() if name not in left_out}
         for files in (handed_out, public)
@@ -86,6 +110,8 @@ def make_draft(config: Config, sources: Sources, left_out: tuple[str, ...] = ())
         seed_variable=sources.seed_variable,
         carry_forward=config.carry_forward,
         requirements=config.requirements,
+        versions=locked_versions(config) if versions is None else versions,
+        notebooks=sources.notebooks,
         data=data.about,
     )
     course = replace(course, fingerprint=_fingerprint(course, public, staff, key))
@@ -140,7 +166,7 @@ def _fingerprint(course: Course, public: Files, staff: Files, key: Key) -> str:
     handout = [c for c in course.handout if c.cell.kind is CellKind.CODE or c.cell.checks]
     solved = key.solved.work().cells if key.solved else ()
     seeding = (course.cell_seed, course.seed_variable)
-    settings = (course.limits, seeding, course.carry_forward, course.requirements)
+    settings = (course.limits, seeding, course.carry_forward, course.versions)
     code = (handout, [cell.source for cell in solved if cell.kind is CellKind.CODE], key.entries)
     parts = [
         (code_version(GRADING_CODE), dump((course.questions, course.starters, settings, code))),

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
-from autograder.config import Config, Handout
+from autograder.config import Config, Handout, Nbgrader
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST
-from autograder.model.files import digest, walk
+from autograder.model.files import digest, read_files, walk
 from autograder.model.storage import dump, load
 from autograder.workers.version import GRADING_CODE, code_version
 
@@ -23,6 +23,7 @@ class Stamp:
     inputs: tuple[str, ...] = ()  # relative to the course folder, so that a copy is fresh too
     digest: str = ""
     for_students: bool = True  # whether the build wrote a student version
+    downloads: str = ""  # their digest
 
 
 def stamp(config: Config, inputs: Iterable[Path]) -> Stamp:
@@ -30,10 +31,15 @@ def stamp(config: Config, inputs: Iterable[Path]) -> Stamp:
     return Stamp(names, digest(_parts(config, names)))
 
 
+def with_downloads(config: Config, stamped: Stamp) -> Stamp:
+    return replace(stamped, downloads=digest(read_files(config.downloads).items()))
+
+
 def is_fresh(config: Config) -> bool:
     try:
         last = load((config.dist / STAMP_FILE).read_bytes(), Stamp)
         unchanged = last.digest == digest(_parts(config, last.inputs))
+        unchanged = unchanged and with_downloads(config, last) == last
     except (OSError, msgspec.DecodeError):
         return False
     outputs = [config.dist / "grader" / MANIFEST, config.dist / KEY_FILE]
@@ -54,8 +60,10 @@ def _parts(config: Config, inputs: Iterable[str]) -> Iterator[tuple[str, bytes]]
 
 
 def _portable(config: Config, setting: object) -> object:
-    if isinstance(setting, Handout):
+    if isinstance(setting, Handout | Nbgrader):
         return {key: _portable(config, value) for key, value in vars(setting).items()}
+    if isinstance(setting, tuple):
+        return [_portable(config, each) for each in setting]
     return _relative(config, setting) if isinstance(setting, Path) else setting
 
 

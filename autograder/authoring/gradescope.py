@@ -29,7 +29,7 @@ def gradescope_zip(draft: Draft, course: Course) -> bytes:
             **{script.name: unix_text(script) for script in [INSTALLER, *_SCRIPTS.iterdir()]},
             **package_files(),
             "settings.sh": variables.encode(),
-            **requirement_files(course.requirements),
+            **requirement_files(course.versions),
             "failed.json": dump(failure("It did not finish. The autograder's output may say why.")),
             f"grader/{MANIFEST}": dump(fitted),
             **{f"grader/public/{name}": data for name, data in draft.public.items()},

@@ -14,7 +14,7 @@ from autograder.authoring.entries import ALTERNATIVES, MISTAKES
 from autograder.authoring.lint_errors import Leak
 from autograder.authoring.rubrics import RUBRICS
 from autograder.errors import CourseError
-from autograder.model.course import PUBLIC_MANIFEST, Case
+from autograder.model.course import PUBLIC_MANIFEST, Case, Role
 from autograder.model.files import Files, read_files
 
 SHORTEST_SECRET = 15  # characters; less than this turns up by chance
@@ -74,12 +74,15 @@ def _solutions(draft: Draft) -> Iterator[Secret]:
     solved = draft.key.solved
     if solved is None:
         return
+    # An answer may be only a call of another, which that one's first line spells out.
+    handout = "\n".join(each.cell.source for each in draft.course.handout)
+    signatures = "".join(re.findall(r"(?m)^def .*:$\n", handout))
     for question in draft.course.questions:
         code, stub = solved.answer(question.name), draft.stub(question.name)
         what = f"the solution to {question.name}"
-        yield _secret(question.name, what, _code_lines(code), stub, 0.8)
+        yield _secret(question.name, what, _code_lines(code), stub + signatures, 0.8)
         # Each function by itself too, and as otter's test files would respell it.
-        plain = "\n".join([stub, *map(ast.unparse, statements(stub))])
+        plain = "\n".join([stub, signatures, *map(ast.unparse, statements(stub))])
         for node in statements(code):
             if isinstance(node, DEFINITIONS):
                 body = node.body[1:] if ast.get_docstring(node) else node.body
@@ -99,6 +102,7 @@ def _model_answers(draft: Draft) -> Iterator[Secret]:
 def _hidden_cases(draft: Draft) -> Iterator[Secret]:
     cases = [(q.name, index, c) for q in draft.course.questions for index, c in enumerate(q.cases)]
     public = "\n".join(case.source for _, _, case in cases if not case.hidden)
+    public += "\n".join(each.cell.source for each in draft.course.handout if each.role is Role.TEST)
     for question, index, case in cases:
         if case.hidden:
             what = f"the hidden case from {draft.sources.place(question, index)}"

@@ -21,6 +21,7 @@ class Sources:
     questions: tuple[Question, ...]  # as `otter_adapter.load_question` gives them
     tests: dict[str, str]  # the text of each question's test file
     public_tests: dict[str, str]  # the same without hidden cases
+    notebooks: tuple[str, ...] = ()  # the handout's file names, if it is several
     written: tuple[WrittenQuestion, ...] = ()
     public: Files = field(default_factory=dict)
     unshared: Files = field(default_factory=dict)  # in the sandbox, but not handed out
@@ -34,6 +35,8 @@ class Sources:
     notes: tuple[str, ...] = ()  # for the instructor
     lint_errors: tuple[CourseError, ...] = ()  # those that did not stop an adopted course
     for_students: bool = True  # whether `handout` is fit to hand out
+    must_be_blank: bool = False  # nobody has said that it is, so it is only if plainly blank
+    is_probing: bool = False  # its AUTOTEST lines wait for the solution's values
 
     def place(self, question: str, case: int) -> str:
         places = self.places.get(question)

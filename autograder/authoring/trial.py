@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from autograder.authoring.draft import Draft, pool_for
-from autograder.authoring.leftovers import without_leftovers
+from autograder.authoring.adopt.mentions import listed
+from autograder.authoring.draft import Draft
+from autograder.authoring.handout_checks import data_lint_errors, may_hold_answers
 from autograder.authoring.lint_errors import as_notes, stop_at, tolerated
+from autograder.authoring.rehearsal import rehearsed
 from autograder.authoring.solved import Solved
 from autograder.authoring.survey import survey
 from autograder.authoring.tested_names import names_read
@@ -30,10 +32,12 @@ class Trial:
     blank: Result
     lint_errors: tuple[CourseError, ...]  # those that did not stop an adopted course
     errors: tuple[CodeError, ...] = ()  # that the solved notebook raised
+    failed_downloads: tuple[str, ...] = ()
 
     def notes(self) -> Iterator[str]:
-        for name in self.draft.left_out:
-            yield f"The solution writes {name} and a test reads it, so students are not given it."
+        yield from self.failed_downloads
+        if names := self.draft.left_out:
+            yield f"The solution writes {listed(names)}, so students are not given that."
         for error in self.errors:
             yield f"While it is graded, `{error.code.strip()}` raises {error.message}."
         yield from as_notes(self.lint_errors)
@@ -42,7 +46,7 @@ class Trial:
             shares = (
                 f"{q.name} ({show_points(q.earned)} of {show_points(q.points)})" for q in earning
             )
-            yield f"A blank notebook earns points, as it does under otter, on {', '.join(shares)}."
+            yield f"A blank notebook earns points, as it did before, on {', '.join(shares)}."
         else:
             yield from (f"{_blank_earns(each)} `blank_passes` allows it." for each in earning)
 
@@ -50,18 +54,17 @@ class Trial:
 @contextmanager
 def tried(draft: Draft) -> Iterator[Trial]:
     """Stops unless the reference scores full marks and the blank nothing."""
-    draft = without_leftovers(draft)
-    with pool_for(draft) as pool:
+    with rehearsed(draft) as rehearsal:
+        draft, pool = rehearsal.draft, rehearsal.pool
         config, course, solved = draft.config, draft.course, draft.key.solved
-        if config.adopted:  # a solution that fails is let through, so name this cause first
-            pool.require_packages()
-        tasks = [Task(Work(tuple(cell.cell for cell in course.handout)))]
+        lint_errors = data_lint_errors(draft, rehearsal.handout, rehearsal.solution)
+        tasks = [Task(draft.blank)]
         if solved:
             course = survey(
                 pool, course, solved.work(), draft.key.variants(), _mutated(draft, solved)
             )
             tasks.append(Task(solved.work(), traced=True, second_chances=False))
-        lint_errors = tolerated(config, _import_lint_errors(draft, course))
+        lint_errors += tolerated(config, _import_lint_errors(draft, course))
         blank, *reference = (judge_all(pool, [task])[0] for task in tasks)  # one judge will do
         for result in reference:
             lint_errors += tolerated(config, _reference_lint_errors(draft, result))
@@ -70,8 +73,9 @@ def tried(draft: Draft) -> Iterator[Trial]:
                 (blank,) = judge_all(pool, tasks[:1])
         if not config.adopted:
             stop_at(_blank_lint_errors(draft, blank))
+        lint_errors += tuple(may_hold_answers(draft, blank))
         errors = (note.error for result in reference for note in result.notes if note.error)
-        yield Trial(draft, course, pool, blank, lint_errors, tuple(errors))
+        yield Trial(draft, course, pool, blank, lint_errors, tuple(errors), rehearsal.notes)
 
 
 def _mutated(draft: Draft, solved: Solved) -> list[Work]:
@@ -189,7 +193,7 @@ def _reference_lint_errors(draft: Draft, result: Result) -> Iterator[CourseError
                 draft.sources.place(question.name, index),
                 f"The solution fails this case of {question.name} ({describe(case)}).{cause}",
                 "Correct the solution or the case."
-                + ("" if asked.cases[index].function else rerun),
+                + ("" if asked.cases[index].function or asked.is_cell else rerun),
             )
             break
 

@@ -5,24 +5,30 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
+from packaging.utils import canonicalize_name
 
 from autograder.authoring.draft import Draft, merged
 from autograder.authoring.freshness import KEY_FILE
 from autograder.authoring.gradescope import gradescope_zip
+from autograder.authoring.solved import as_work
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST, Course, Question
-from autograder.model.files import Files, notebook_bytes, zip_files
+from autograder.model.files import Files, Notebook, notebook_bytes, zip_files
 from autograder.model.storage import dump
+from autograder.notebook.locked import notebook_spans
+from autograder.otter_adapter import with_tests
 
 REQUIREMENTS = "requirements.txt"
 
 
 def student_files(draft: Draft, course: Course) -> Files:
-    packages = "\n".join(("otter-grader>=7,<8", *course.requirements, ""))
+    otter = ["otter-grader>=7,<8"] if draft.sources.public_tests else []
+    own = draft.handed_out.get(REQUIREMENTS, b"").decode("utf-8-sig", "replace").splitlines()
+    packages = "\n".join([*(_unlocked(own, course) if own else otter), *course.versions, ""])
     course = replace(course, files=tuple(sorted(draft.handed_out)))
     return merged(
-        {REQUIREMENTS: packages.encode()} | draft.handed_out,
+        draft.handed_out | {REQUIREMENTS: packages.encode()},
         _test_files(draft.sources.public_tests),
-        {course.notebook: notebook_bytes(draft.sources.handout)},
+        _notebooks(course, with_tests(draft.sources.handout, draft.sources.public_tests)),
         {PUBLIC_MANIFEST: msgspec.json.format(dump(public_course(course)), indent=1) + b"\n"},
     )
 
@@ -30,8 +36,8 @@ def student_files(draft: Draft, course: Course) -> Files:
 def dist_files(draft: Draft, course: Course, student: Files) -> Files:
     solution = merged(
         draft.public | draft.staff,
-        _test_files(draft.sources.tests),
-        {course.notebook: notebook_bytes(draft.sources.solution or draft.sources.handout)},
+        _test_files({} if draft.config.nbgrader else draft.sources.tests),
+        _notebooks(course, draft.sources.solution or draft.sources.handout),
     )
     return {
         **({"student.zip": zip_files(student)} if student else {}),
@@ -56,6 +62,7 @@ def public_course(course: Course) -> Course:
         written=tuple(replace(q, model_answer="", rubric=()) for q in course.written),
         limits=course.limits,
         requirements=course.requirements,
+        notebooks=course.notebooks,
     )
 
 
@@ -85,8 +92,28 @@ def _public_question(question: Question) -> Question:
     )
 
 
+def _unlocked(lines: list[str], course: Course) -> list[str]:
+    """The staff's own list for students, less the packages whose versions are locked."""
+    locked = {*map(_package, course.versions)}
+    return [line for line in lines if _package(line) not in locked]
+
+
+def _package(line: str) -> str:
+    return canonicalize_name(re.split(r"[^\w.-]", line.strip())[0])
+
+
+def _notebooks(course: Course, joined: Notebook) -> Files:
+    if not course.notebooks:
+        return {course.notebook: notebook_bytes(joined)}
+    spans = notebook_spans(as_work(joined).cells)
+    return {
+        name: notebook_bytes(joined | {"cells": joined["cells"][span.start : span.stop]})
+        for name, span in zip(course.notebooks, spans, strict=True)
+    }
+
+
 def _test_files(tests: Mapping[str, str]) -> Files:
-    """Always files: otter cannot find tests in the metadata of a notebook that was renamed."""
+    """Files too, since otter cannot read a notebook's metadata in Colab."""
     return {f"tests/{name}.py": text.encode() for name, text in tests.items()}
 
 

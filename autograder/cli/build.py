@@ -40,7 +40,7 @@ def show(built: "Built", course: Path) -> None:
     click.echo(f"For staff only: {course / 'dist' / 'solution'}")
     click.echo(f"For Gradescope: {course / 'dist' / 'gradescope.zip'}")
     if built.leaks:
-        click.echo("Grading works, but no student version was written, because it would leak:")
+        click.echo("Grading works, but no student version was written, because it could leak:")
         for leak in built.leaks:
             click.echo(f"- {leak}")
         if meant := sorted({leak.question for leak in built.leaks} - {""}):

@@ -6,6 +6,8 @@ import click
 
 from autograder.errors import TriageError
 
+_NOTEBOOK = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
@@ -17,19 +19,41 @@ from autograder.errors import TriageError
     help="An otter master notebook, autograder zip, dist folder, or handout folder with tests.",
 )
 @click.option(
+    "--from-nbgrader",
+    "nbgrader",
+    type=click.Path(exists=True, path_type=Path),
+    help="An nbgrader source notebook, or an assignment's folder such as source/ps1.",
+)
+@click.option(
     "--notebook",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=_NOTEBOOK,
     help="With --from-otter: the handout or the solved notebook, if it is somewhere else.",
 )
-def command(folder: Path, example: str | None, source: Path | None, notebook: Path | None) -> None:
-    """Make a new course folder, from an example or an otter assignment."""
-    if example and source:
-        raise click.UsageError("Give --example or --from-otter, not both.")
-    if notebook and not source:
-        raise click.UsageError("--notebook goes with --from-otter.")
+@click.option("--handout", type=_NOTEBOOK, help="With --from-otter: students may have this one.")
+@click.option("--solved", type=_NOTEBOOK, help="With --from-otter: this one holds the answers.")
+def command(
+    folder: Path,
+    example: str | None,
+    source: Path | None,
+    nbgrader: Path | None,
+    **notebooks: Path | None,
+) -> None:
+    """Make a new course folder, from an example or from an otter or nbgrader assignment."""
+    if sum(map(bool, (example, source, nbgrader))) > 1:
+        raise click.UsageError("Give only one of --example, --from-otter and --from-nbgrader.")
+    if not source and (given := [option for option, path in notebooks.items() if path]):
+        raise click.UsageError(f"--{given[0]} goes with --from-otter.")
+    handout, solved = notebooks["handout"], notebooks["solved"]
+    if handout and solved and handout.samefile(solved):
+        raise click.UsageError("--handout and --solved name the same notebook.")
     if source:
-        _adopt(folder, source, notebook)
-        return
+        from autograder.commands.adopt import adopt
+
+        return _build_adopted(folder, adopt(folder, source, **notebooks))
+    if nbgrader:
+        from autograder.commands.adopt import adopt_nbgrader
+
+        return _build_adopted(folder, adopt_nbgrader(folder, nbgrader))
     from autograder.commands.examples import TRIAGE
     from autograder.commands.init import init_example
 
@@ -38,11 +62,10 @@ def command(folder: Path, example: str | None, source: Path | None, notebook: Pa
     click.echo("Next, in that folder: `triage build`, then `triage verify`.")
 
 
-def _adopt(folder: Path, source: Path, notebook: Path | None) -> None:
+def _build_adopted(folder: Path, notes: tuple[str, ...]) -> None:
     from autograder.cli.build import show
-    from autograder.commands.adopt import adopt, first_build
+    from autograder.commands.adopt import first_build
 
-    notes = adopt(folder, source, notebook)
     click.echo(f"Made the course folder {folder}. Keep it private: it holds the hidden tests.")
     for note in notes:
         click.echo(f"Note: {note}")

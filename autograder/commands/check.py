@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 
 from autograder.errors import CourseError, InputError, TriageError
-from autograder.intake.choose import choose
 from autograder.intake.entries import file_entry, read_uploads
 from autograder.intake.helpers import helper_files
 from autograder.intake.notebook import Unreadable
+from autograder.intake.several import NOT_HANDED_IN, choose_work, handouts_of
 from autograder.model.course import PUBLIC_MANIFEST, Build, Course
 from autograder.model.storage import load
-from autograder.model.submission import Upload, Work
+from autograder.model.submission import Upload
 from autograder.model.task import Task
 from autograder.publish.view import Feedback, check_view
 from autograder.workers.pool import Pool
@@ -26,11 +26,11 @@ _UNZIP_AGAIN = "Unzip the assignment again, and put your notebook in that folder
 def check(notebook: Path, course_folder: Path) -> Feedback:
     build = _open_handout(_find_handout(notebook, course_folder))
     try:
-        work, notes = _read_work(notebook, build.course)
+        task, notes = _read_work(notebook, build.course)
     except Unreadable as problem:
         raise InputError(str(notebook), problem.reason, _NOT_CHECKED) from problem
     with Pool(build, jobs=1, own_code=True) as pool:
-        result = pool.judge(Task(work))
+        result = pool.judge(task)
     if result.staff_failure:
         raise TriageError(
             str(notebook),
@@ -79,9 +79,9 @@ def _open_handout(folder: Path) -> Build:
     return Build(course, folder.resolve())
 
 
-def _read_work(notebook: Path, course: Course) -> tuple[Work, tuple[str, ...]]:
+def _read_work(notebook: Path, course: Course) -> tuple[Task, tuple[str, ...]]:
     """The named file and its helpers, with what the student should know about them."""
-    submission = choose(read_uploads([file_entry(notebook)]), course)
+    submission = choose_work(read_uploads([file_entry(notebook)]), course)
     if submission.work is None:
         raise InputError(str(notebook), submission.reason, _NOT_CHECKED)
     lines = [line for cell in submission.work.cells for line in _IMPORT.findall(cell.source)]
@@ -90,7 +90,11 @@ def _read_work(notebook: Path, course: Course) -> tuple[Work, tuple[str, ...]]:
     if used := [path for path in helpers if re.split(r"[./]", path)[0] in imported]:
         notes += (f"Your notebook uses {', '.join(used)}. Hand in your own files with it.",)
     work = replace(submission.work, files=helpers | submission.work.files)
-    return work, submission.notes + notes
+    if not submission.parts:
+        return Task(work), submission.notes + notes
+    own = handouts_of(course)[course.notebooks[submission.parts.index(submission.chosen)]]
+    only = tuple({each.question: None for each in own})
+    return Task(work, only), (*(n for n in submission.notes if NOT_HANDED_IN not in n), *notes)
 
 
 def _scripts(folder: Path, imported: set[str]) -> tuple[Upload, ...]:

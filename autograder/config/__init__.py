@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
 
 from autograder.config.dates import parse_moment, parse_zone
 from autograder.config.reading import read_yaml, strict, suggestion
@@ -20,6 +20,7 @@ __all__ = [
     "Config",
     "Handout",
     "LatePolicy",
+    "Nbgrader",
     "load_config",
     "read_yaml",
     "strict",
@@ -46,9 +47,13 @@ def _share(value: object) -> Fraction:
     return percent / 100
 
 
-def _carry_forward(value: object) -> CarryForward:
+def _as_word(value: object) -> str:
     word = str(value).strip().lower()
-    word = {"yes": "true", "on": "true", "no": "false", "off": "false"}.get(word, word)
+    return {"yes": "true", "on": "true", "no": "false", "off": "false"}.get(word, word)
+
+
+def _carry_forward(value: object) -> CarryForward:
+    word = _as_word(value)
     if word not in set(CarryForward):
         raise ValueError(f"`{value}` is not a choice. Write true, functions or false.")
     return CarryForward(word)
@@ -109,6 +114,8 @@ def _positive(limits: Limits) -> Limits:
 
 
 Forbidden = Annotated[str, AfterValidator(_dotted_name)]
+HandOut = Annotated[Literal["true", "if_blank"], BeforeValidator(_as_word)]
+Marker = Annotated[str, Field(min_length=1)]
 Zone = Annotated[ZoneInfo, PlainValidator(parse_zone)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
 Share = Annotated[Fraction, PlainValidator(_share)]
@@ -158,6 +165,7 @@ class Handout:
 
     tests: ExistingPath
     notebook: NotebookPath | None = None
+    hand_out: HandOut = "true"
     solved: NotebookPath | None = None
     files: ExistingPath | None = None  # handed out
     grading_files: ExistingPath | None = None  # in the sandbox, but not handed out
@@ -170,10 +178,32 @@ class Handout:
 
 @strict
 @dataclass(frozen=True, kw_only=True)
+class Nbgrader:
+    """In place of a master: source notebooks in nbgrader's format. The defaults are nbgrader's."""
+
+    notebooks: Annotated[tuple[NotebookPath, ...], Field(min_length=1)]
+    assignment: str = ""  # its folder in submitted/<student>/
+    files: ExistingPath | None = None  # handed out
+    staff_files: ExistingPath | None = None  # for the tests alone
+    autotests: ExistingPath | None = None
+    hand_out: HandOut = "if_blank"  # for notebooks that already have stubs in place of solutions
+    code_stub: Marker = "# YOUR CODE HERE\nraise NotImplementedError()"
+    text_stub: Marker = "YOUR ANSWER HERE"
+    begin_solution: Marker = "BEGIN SOLUTION"
+    end_solution: Marker = "END SOLUTION"
+    begin_hidden_tests: Marker = "BEGIN HIDDEN TESTS"
+    end_hidden_tests: Marker = "END HIDDEN TESTS"
+    begin_mark_scheme: Marker = "BEGIN MARK SCHEME"
+    end_mark_scheme: Marker = "END MARK SCHEME"
+
+
+@strict
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     name: Annotated[str, Field(min_length=1)]
     master: NotebookPath | None = None
     handout: Handout | None = None
+    nbgrader: Nbgrader | None = None
     seed: Annotated[int, Field(ge=0)]
     title: str = ""
     requirements: Annotated[
@@ -198,6 +228,24 @@ class Config(Settings):
     root: Path
 
     @property
+    def home(self) -> Path:
+        """The folder of the source, which also holds the rubrics and the catalogue."""
+        if self.nbgrader:
+            return self.nbgrader.notebooks[0].parent
+        source = self.handout.tests if self.handout else self.master
+        assert source
+        return source.parent
+
+    @property
+    def submitted_as(self) -> str:
+        """The name of its folder in nbgrader's submitted/<student>/."""
+        return (self.nbgrader and self.nbgrader.assignment) or self.name
+
+    @property
+    def downloads(self) -> Path:
+        return self.root / "downloads"
+
+    @property
     def results(self) -> Path:
         return self.root / "results"
 
@@ -218,8 +266,11 @@ def load_config(folder: Path) -> Config:
             remedy = f"Run the command in {around}, or give that folder with --course."
         raise CourseError(str(root), f"There is no {CONFIG_FILE} here.", remedy)
     settings = read_yaml(root / CONFIG_FILE, Settings)
-    if settings.master and settings.handout:
-        raise CourseError(CONFIG_FILE, "It has both `master` and `handout`.", "Keep one.")
-    if not (settings.master or settings.handout):
+    sources = [key for key in ("master", "handout", "nbgrader") if getattr(settings, key)]
+    if sources[1:]:
+        raise CourseError(
+            CONFIG_FILE, f"It has both `{sources[0]}` and `{sources[1]}`.", "Keep one."
+        )
+    if not sources:
         raise CourseError(CONFIG_FILE, "`master` is missing.", "Add a line `master: ...`.")
     return Config(root=root, **vars(settings))

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from autograder.model.result import Verdict
 from autograder.sandbox.carried import applied
 from autograder.sandbox.containers import containers_in, refill
-from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled, printable
-from autograder.sandbox.pandas_parts import exactly
+from autograder.sandbox.faults import Fault, GraderError, Stopped, exactly, garbled, printable
 from autograder.sandbox.remote import (
     OPERATIONS,
     Description,

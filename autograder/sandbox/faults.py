@@ -96,3 +96,10 @@ def printable(text: str) -> str:
 
 def garbled() -> Stopped:
     return Stopped(Verdict.CRASHED, "broke the connection to the grader")
+
+
+def exactly(value: Any, kind: Any) -> Any:
+    """A subclass or a reference could run code of the sandbox's choosing inside a library."""
+    if type(value) is not kind:
+        raise TypeError("a part has the wrong type")
+    return value

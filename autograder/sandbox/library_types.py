@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import pandas_parts as pandas
-from autograder.sandbox.pandas_parts import NotWhole, exactly
+from autograder.sandbox.faults import exactly
+from autograder.sandbox.pandas_parts import NotWhole
 
 _MOST_CELLS = 2**33  # that a sparse matrix may stand for
 _MOST_SIDE = 2**23

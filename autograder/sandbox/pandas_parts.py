@@ -11,6 +11,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from autograder.sandbox.faults import exactly
+
 INDEXES = """
     Index RangeIndex MultiIndex CategoricalIndex DatetimeIndex TimedeltaIndex PeriodIndex
     IntervalIndex
@@ -27,13 +29,6 @@ _MOST_TEXTS = 2**23
 
 class NotWhole(Exception):
     """This value cannot be taken apart without loss, so it stays where it is."""
-
-
-def exactly(value: Any, kind: Any) -> Any:
-    """A subclass or a reference could run code of the sandbox's choosing inside a library."""
-    if type(value) is not kind:
-        raise TypeError("a part has the wrong type")
-    return value
 
 
 def frame_parts(frame: Any) -> list[Any]:

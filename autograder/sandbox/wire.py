@@ -20,8 +20,9 @@ from typing import Any, Protocol
 import msgpack
 import numpy as np
 
+from autograder.sandbox.faults import exactly
 from autograder.sandbox.library_types import CODECS, key_of
-from autograder.sandbox.pandas_parts import NotWhole, exactly
+from autograder.sandbox.pandas_parts import NotWhole
 from autograder.sandbox.remote import is_reference
 
 MAX_STRUCTURE = 4 * 2**20
@@ -227,14 +228,14 @@ class Decoder:
     def __init__(self, references: References) -> None:
         self._references = references
         self._arrays = memoryview(b"")
-        self._collisions = 0
+        self._collisions = self._unused_tags = 0
 
     def decode(self, structure: bytes, arrays: bytes) -> Any:
         self._arrays = memoryview(arrays)
         try:
-            return msgpack.unpackb(
+            value = msgpack.unpackb(
                 structure,
-                ext_hook=lambda _, name: _READ_TAGS[name],
+                ext_hook=self._tag,
                 list_hook=self._build,
                 object_pairs_hook=self._dict,
                 strict_map_key=False,
@@ -243,11 +244,19 @@ class Decoder:
             )
         except Exception as error:  # the libraries refuse bad parts in many ways
             raise WireError(f"a message is malformed ({type(error).__name__})") from None
+        if self._unused_tags:
+            raise WireError("a message is malformed (a tag starts no list)")
+        return value
+
+    def _tag(self, _: int, name: bytes) -> _Tag:
+        self._unused_tags += 1
+        return _READ_TAGS[name]
 
     def _build(self, items: list[Any]) -> Any:
         if not items or type(items[0]) is not _Tag:
             return items
         name = items[0].name
+        self._unused_tags -= 1
         if name == "array":
             return self._array(*items[1:])
         parts = items[1:]

@@ -34,11 +34,11 @@ def find_engine() -> str | None:
     return next((path for path in paths if path and _succeeds(path, "version")), None)
 
 
-def ensure_image(engine: str, course_needs: Sequence[str], tell: Callable[[str], None]) -> str:
+def ensure_image(engine: str, versions: Sequence[str], tell: Callable[[str], None]) -> str:
     """Returns the image's name, which hashes all that goes in, so a stale one is never used."""
     python = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
     base = os.environ.get("TRIAGE_BASE_IMAGE") or python
-    context = _context(course_needs)
+    context = _context(versions)
     name = f"{IMAGE}:{digest([(base, b''), *sorted(context.items())])[:16]}"
     if not _succeeds(engine, "image", "inspect", name):
         tell(f"Building the grader's image from {base}. The first time takes a few minutes.")
@@ -46,13 +46,13 @@ def ensure_image(engine: str, course_needs: Sequence[str], tell: Callable[[str],
     return name
 
 
-def _context(course_needs: Sequence[str]) -> Files:
+def _context(versions: Sequence[str]) -> Files:
     installed = PACKAGE / "Dockerfile"
     dockerfile = installed if installed.exists() else PACKAGE.parent / "Dockerfile"
     return package_files() | {
         "Dockerfile": unix_text(dockerfile),
         INSTALLER.relative_to(PACKAGE.parent).as_posix(): unix_text(INSTALLER),
-        **requirement_files(course_needs),
+        **requirement_files(versions),
     }
 
 

@@ -1,7 +1,7 @@
 """What a judge needs on another machine: our code, and packages that grade as this one's do."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+import re
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -13,6 +13,9 @@ INSTALLER = PACKAGE / "workers" / "install.sh"
 PINNED, WANTED = "pinned.txt", "requirements.txt"
 
 _AFFECT_GRADES = ("ipython", "matplotlib", "msgpack", "msgspec", "numpy", "pandas")
+# Only building a course and marking it use these. otter would also limit a course's versions.
+_NOT_FOR_JUDGING = re.compile(r"(otter-grader|uv|django-static-mathjax|nbconvert)\b|.*extra ==")
+_FOR_NOTEBOOKS = ("ipywidgets", "pandas", "requests")  # which otter's users count on having
 
 
 def package_files() -> Files:
@@ -31,31 +34,18 @@ def unix_text(path: Path) -> bytes:
     return path.read_bytes().replace(b"\r\n", b"\n")
 
 
-def requirement_files(course_needs: Sequence[str]) -> Files:
-    """Two lists to install in turn, so that a pin gives way only if the course needs another.
+def judge_needs() -> list[str]:
+    ours = metadata.requires(DISTRIBUTION) or ()
+    return [*(line for line in ours if not _NOT_FOR_JUDGING.match(line)), *_FOR_NOTEBOOKS]
 
-    All that Triage brings is listed, since a notebook graded here could import any of it.
-    """
-    ours = [line for line in metadata.requires(DISTRIBUTION) or () if "extra ==" not in line]
-    lists = {
-        PINNED: [*ours, *_pins(_AFFECT_GRADES)],
-        WANTED: [*ours, *course_needs, *_pins(course_needs)],
-    }
+
+def requirement_files(versions: Sequence[str]) -> Files:
+    """Two lists to install in turn, so that a version of ours gives way to the course's own."""
+    here = [f"{name}=={version}" for name in _AFFECT_GRADES if (version := installed_version(name))]
+    lists = {PINNED: [*judge_needs(), *here], WANTED: [*judge_needs(), *versions]}
     return {name: "\n".join([*lines, ""]).encode() for name, lines in lists.items()}
 
 
-def _pins(lines: Iterable[str]) -> Iterator[str]:
-    """The versions installed here, for the lines that they meet."""
-    from packaging.requirements import InvalidRequirement, Requirement
-
-    for line in lines:
-        with suppress(InvalidRequirement):  # such as an option for pip
-            wanted = Requirement(line.partition(" #")[0])
-            version = "" if wanted.marker or wanted.url else _installed(wanted.name)
-            if version and wanted.specifier.contains(version, prereleases=True):
-                yield f"{wanted.name}=={version}"
-
-
-def _installed(name: str) -> str:
+def installed_version(name: str) -> str:
     """Without a label such as +cpu, which a package index does not know."""
     return next((each.version for each in metadata.distributions(name=name)), "").partition("+")[0]

@@ -1,9 +1,8 @@
 """The packages that a course imports: which to load in advance, and which are missing."""
 
-import re
 import sys
 from collections.abc import Iterable
-from importlib import metadata, util
+from importlib import util
 from pathlib import Path
 
 from autograder.model.course import Course, Role
@@ -22,7 +21,6 @@ class Packages:
     """
 
     def __init__(self, course: Course, public: Path) -> None:
-        self._course = course
         cells = [each for each in course.handout if each.cell.kind is CellKind.CODE]
         handout = [(s, each.role) for each in cells for s in parse_cell(each.cell.source)]
         self._always_run = [s for s, role in handout if role is not Role.DEMONSTRATION]
@@ -41,12 +39,7 @@ class Packages:
     def missing(self) -> tuple[str, ...]:
         imports = self._imports(each for each in self._always_run if each.is_import)
         imported = {name.partition(".")[0] for name in imports} - {"otter", "google"}
-        missing = {n for n in imported if n not in sys.modules and not util.find_spec(n)}
-        for line in self._course.requirements:
-            name = re.match(r"[\w.][\w.-]*(?=\s*([<>=!~\[@]|$))", line)
-            if name and ";" not in line and not [*metadata.distributions(name=name[0])]:
-                missing.add(name[0])
-        return tuple(sorted(missing - {"otter-grader"}))
+        return tuple(sorted(n for n in imported if n not in sys.modules and not util.find_spec(n)))
 
     def _imports(self, statements: Iterable[Statement]) -> tuple[str, ...]:
         names = dict.fromkeys(name for each in statements for name in sorted(each.imports))

@@ -20,23 +20,25 @@ from autograder.sandbox.modes import Mode, best_mode
 from autograder.sandbox.scratch import remove
 from autograder.sandbox.settings import REPEATABLE
 from autograder.workers.connection import Connection, WorkerFailed
+from autograder.workers.course_python import Python, python_for
 from autograder.workers.protocol import CANNOT_RUN, CourseBundle, Reply, Request
 
 K = TypeVar("K")
 
 _REMEDY = "Grade with `--container`, which needs Docker or Podman."
+_LIST_IT = "List what is missing under `requirements` in grading_config.yaml, by its name for pip."
 
 
 class _Judge(Connection):
     """A judge process, with its temporary folder."""
 
-    def __init__(self, bundle: CourseBundle) -> None:
+    def __init__(self, bundle: CourseBundle, python: Python) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="triage-")).resolve()
         self.course, self.core = bundle.course, -1
         super().__init__(
-            [sys.executable, "-P", "-m", "autograder.workers.judge_process", str(self._folder)],
+            [python.executable, "-P", "-m", "autograder.workers.judge_process", str(self._folder)],
             bundle,
-            os.environ | REPEATABLE | {"MPLBACKEND": "agg", "PYTHONOPTIMIZE": ""},
+            python.environment() | REPEATABLE | {"MPLBACKEND": "agg", "PYTHONOPTIMIZE": ""},
         )
 
     def ask_about(self, course: Course, request: Request) -> Reply:
@@ -62,6 +64,8 @@ class Pool:
     ) -> None:
         self.jobs = jobs or usable_cores()
         self._own_code, self._course = own_code, build.course
+        # With nothing to autograde, no notebook is ever run.
+        self._python = python_for(build.course.versions if build.course.questions else ())
         staff = build.staff.resolve() if build.staff and build.staff.is_dir() else None
         secrets = [staff, staff.parent] if staff else []
         self._bundle = CourseBundle(
@@ -116,14 +120,14 @@ class Pool:
             raise CourseError(
                 "The grader's Python",
                 f"The course needs {', '.join(reply.missing)}, so no submission was run.",
-                "Install what is missing, or list it under `requirements` and use `--container`.",
+                _LIST_IT,
             )
 
     def require_packages(self) -> None:
         """Stop if a package is missing. Entering checks that only for other people's code."""
         if missing := self.ask(Request(packages=True)).missing:
             problem = f"The course needs {', '.join(missing)}."
-            raise CourseError("The grader's Python", problem, "Install what is missing with pip.")
+            raise CourseError("The grader's Python", problem, _LIST_IT)
 
     def warm(self, judges: int) -> None:
         """Start this many judges in the background. A failure will show again when one is used."""
@@ -155,7 +159,7 @@ class Pool:
         with self._starting:
             if self._closed:
                 raise WorkerFailed("It was stopped.")
-            judge = _Judge(replace(self._bundle, course=self._course))
+            judge = _Judge(replace(self._bundle, course=self._course), self._python)
             self._running.add(judge)
             self._pin(judge)
         return judge

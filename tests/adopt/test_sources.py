@@ -189,7 +189,7 @@ def master(folder, *cells, config="", **files):
 def test_a_master_comes_to_stand_alone_with_the_files_it_never_declared(tmp_path):
     write(tmp_path, {"shared.yml": "generate: {seed: 7, token: t0k3n}\nrequirements: needs.txt"})
     files = {
-        "needs.txt": "numpy==0.9\nno-such-tool\notter-grader==4",
+        "needs.txt": "numpy>=1\notter-grader==4",
         "helper.py": "def load(year):\n    return int(open(f'data/{year}.txt').read())",
         "data/2030.txt": "41",
         "key.txt": "42",
@@ -210,8 +210,8 @@ def test_a_master_comes_to_stand_alone_with_the_files_it_never_declared(tmp_path
     assert contents(tmp_path / "hw") == before
     assert set(built.build.course.files) == {"helper.py", "data/2030.txt"}
     assert (course / "dist/grader/staff/key.txt").exists()
-    assert (built.build.course.cell_seed, load_config(course).requirements) == (7, ("numpy",))
-    assert all(word in notes for word in ("gone.png", "old_setting", "no-such-tool", "numpy==0.9"))
+    assert (built.build.course.cell_seed, load_config(course).requirements) == (7, ("numpy>=1",))
+    assert all(word in notes for word in ("gone.png", "old_setting"))
     assert "fails" not in notes
     assert not any(b"t0k3n" in d or d == b"private" for d in contents(course).values())
 

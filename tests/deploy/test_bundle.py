@@ -56,13 +56,14 @@ def test_installed_examples_are_not_shipped(tmp_path, monkeypatch):
     assert environment.package_files() == {"autograder/judge/a.py": b"code"}
 
 
-def test_versions_are_pinned_to_this_machines_unless_the_course_needs_others():
-    needs = ["msgspec>=0.1  # for the last part", "numpy<1", "not-installed", "--prefer-binary"]
+def test_versions_are_pinned_to_this_machines_and_then_to_the_courses():
+    locked = ["numpy==1.26.4", "pandas==1.5.3"]
 
-    pinned, wanted = (file.decode().splitlines() for file in requirement_files(needs).values())
+    pinned, wanted = (file.decode().splitlines() for file in requirement_files(locked).values())
 
     assert f"numpy=={version('numpy')}" in pinned
-    assert wanted[-5:] == [*needs, f"msgspec=={version('msgspec')}"]
+    assert wanted[-2:] == locked
+    assert not any("otter" in line for line in wanted)  # it would rule out that pandas
 
 
 def outcome(public, hidden, **fields):

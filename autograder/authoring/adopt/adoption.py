@@ -1,13 +1,13 @@
-"""A course folder made from an otter assignment, before any of it is written."""
+"""A course folder made from an assignment, before any of it is written."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.adopt.mentions import imported_by, paths_in
-from autograder.authoring.adopt.packages import requirements
+from autograder.authoring.adopt.mentions import imported_by, listed, paths_in
+from autograder.authoring.adopt.packages import Declared, installed_by, requirements
 from autograder.errors import InputError
 from autograder.model.files import Files, walk
 
@@ -21,6 +21,9 @@ _NOT_CARRIED = {
     "grade_from_log": "`grade_from_log` is not applied: every notebook is run.",
     "show_hidden": "`show_hidden` is not applied: students see a hidden case's title and points.",
 }
+SOUNDS_SECRET = re.compile(
+    r"(?i)hidden|secret|private|answer|expected|reference|\bsol|[_-]sol|key\b"
+)
 _DATA_FILE = re.compile(r"\.(csv|tsv|json|txt|xlsx?|zip|gz|npy|npz|parquet|pkl|db|sqlite)$")
 
 
@@ -75,21 +78,13 @@ def not_carried(settings: Mapping[str, Any]) -> Iterator[str]:
 
 def out_of_reach(code: Iterable[str]) -> Iterator[str]:
     paths = {path for text in code for path in paths_in(text) if _DATA_FILE.search(path)}
-    if outside := sorted(path for path in paths if re.match(r"\.\./|~/|/\w+/|https?:/", path)):
-        yield (
-            "A sandbox has no network and sees only the assignment's folder, but the notebook "
-            f"names {listed(outside).replace(':/', '://')}."
-        )
+    if outside := sorted(path for path in paths if re.match(r"\.\./|~/|/\w+/", path)):
+        yield f"A sandbox sees only the assignment's folder, but it names {listed(outside)}."
 
 
 def packages_for(
-    code: Iterable[str], files: Mapping[str, Path], declared: Iterable[str]
+    code: Sequence[str], files: Mapping[str, Path], declared: Iterable[Declared]
 ) -> tuple[list[str], list[str]]:
     helpers = [path.read_text("utf-8", "replace") for n, path in files.items() if n.endswith(".py")]
     own = {name.partition("/")[0].removesuffix(".py") for name in files}
-    return requirements(declared, imported_by([*code, *helpers]) - own)
-
-
-def listed(names: Iterable[str]) -> str:
-    every = sorted(names)
-    return ", ".join(every[:8]) + (f" and {len(every) - 8} more" if len(every) > 8 else "")
+    return requirements([*declared, *installed_by(code)], imported_by([*code, *helpers]) - own)

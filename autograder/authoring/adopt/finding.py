@@ -10,8 +10,10 @@ from tempfile import mkdtemp
 
 from autograder import otter_adapter
 from autograder.authoring.adopt import notebooks
-from autograder.authoring.adopt.adoption import MAX_FILES, MAX_MB, listed, too_large
+from autograder.authoring.adopt.adoption import MAX_FILES, MAX_MB, too_large
+from autograder.authoring.adopt.mentions import listed
 from autograder.authoring.master.outline import read_notebook
+from autograder.authoring.nbgrader.cells import is_graded
 from autograder.errors import CourseError, InputError
 from autograder.intake.entries import READ_ERRORS, zip_entries
 from autograder.model.files import write_files
@@ -34,6 +36,15 @@ class Found:
     handout: Path | None = None
     solved: Path | None = None
     notes: tuple[str, ...] = ()
+    is_vouched_for: bool = False  # staff have said that `handout` is one
+
+    def as_told(self, handout: Path | None, solved: Path | None) -> "Found":
+        return replace(
+            self,
+            handout=handout or (None if self.handout == solved else self.handout),
+            solved=solved or (None if self.solved == handout else self.solved),
+            is_vouched_for=handout is not None,
+        )
 
 
 def find(source: Path, notebook: Path | None, scratch: Path) -> Path | Found:
@@ -102,6 +113,8 @@ def _with_notebooks(found: Found, named: Path | None, *, sure: bool) -> Found:
         raise InputError(str(named), "This is a master.", "Give it alone, as --from-otter.")
     fitting = {path: node for path, node in fitting.items() if not notebooks.is_master(node)}
     solved = [path for path, node in fitting.items() if _is_solved(path, node, len(fitting))]
+    if named and any(_stubs(node) > _stubs(fitting[named]) for node in fitting.values()):
+        solved = [named]  # however many tests it fails, it is further on than another
     others = [path for path in fitting if path not in solved]
     blank = [path for path in others if is_blank(fitting[path]) or path.parent != folder]
     handouts = others if named in others else blank or (others if sure else [])
@@ -149,7 +162,11 @@ def _is_solved(path: Path, notebook: Node, among: int) -> bool:
 
 
 def is_blank(notebook: Node) -> bool:
-    return 2 * sum(map(notebooks.is_stub, notebook.cells)) >= max(len(_questions(notebook)), 1)
+    return 2 * _stubs(notebook) >= max(len(_questions(notebook)), 1)
+
+
+def _stubs(notebook: Node) -> int:
+    return sum(map(notebooks.is_stub, notebook.cells))
 
 
 def _one(paths: list[Path], named: Path | None, found: Found) -> Path | None:
@@ -159,7 +176,11 @@ def _one(paths: list[Path], named: Path | None, found: Found) -> Path | None:
         return paths[0]
     if paths and not (named or found.bundle):
         problem = f"Several notebooks could be the one: {listed(path.name for path in paths)}."
-        raise InputError(str(found.folder), problem, "Name it with --notebook.")
+        raise InputError(
+            str(found.folder),
+            problem,
+            "Name it with --notebook, or say what it is with --handout or --solved.",
+        )
     return None
 
 
@@ -180,6 +201,8 @@ def _read_named(path: Path) -> Node:
         if error.problem == "Its language is r.":
             raise _in_r(path) from None
         raise InputError(str(path), error.problem, _WHAT_TO_GIVE) from None
+    if is_graded(notebook) and not (notebooks.is_master(notebook) or _questions(notebook)):
+        raise _for_nbgrader(path)
     if notebooks.is_old_master(notebook):
         problem = "This master is in Otter Assign's first format, which otter 7 does not read."
         raise InputError(str(path), problem, "Give the dist folder or zip that was made from it.")
@@ -227,10 +250,16 @@ def _members(archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, bytes]
 def _no_tests(folder: Path, source: Path) -> InputError:
     if any(folder.glob("tests/*.[rR]")):
         return _in_r(source)
+    if any(map(is_graded, _notebooks(folder).values())):
+        return _for_nbgrader(source)
     if len(only := [*folder.glob("*.ipynb")]) == 1:
         _read_named(*only)  # it may know a better reason
     problem = "It has no otter tests, in tests/ or in a notebook's metadata."
     return InputError(str(source), problem, _WHAT_TO_GIVE)
+
+
+def _for_nbgrader(where: Path) -> InputError:
+    return InputError(str(where), "This assignment is nbgrader's.", "Use --from-nbgrader.")
 
 
 def _in_r(where: Path) -> InputError:

@@ -10,9 +10,9 @@ import yaml
 
 from autograder import otter_adapter
 from autograder.authoring.adopt import adoption
-from autograder.authoring.adopt.adoption import HOME, Adoption, listed
-from autograder.authoring.adopt.mentions import named_by, shown_by
-from autograder.authoring.adopt.packages import declared_in
+from autograder.authoring.adopt.adoption import HOME, Adoption
+from autograder.authoring.adopt.mentions import listed, named_by, shown_by
+from autograder.authoring.adopt.packages import Declared, declared_around, declared_in
 from autograder.authoring.master.lint_tests import is_hidden
 from autograder.authoring.master.outline import Part, outline, read_notebook
 from autograder.authoring.master.settings import FILE_LISTS, MasterSettings
@@ -20,7 +20,7 @@ from autograder.model.files import notebook_bytes, walk
 from autograder.otter_adapter import Node, setting_names
 
 Settings = dict[str, Any]
-_PACKAGE_LISTS = {"requirements": "requirements.txt", "environment": "environment.yml"}
+_PACKAGE_LISTS = ("requirements", "environment")
 _OTTERS_OUTPUT = ("dist/", "tests/")
 
 
@@ -75,11 +75,11 @@ def _grading_settings(settings: Settings) -> Settings:
     return generate | {"pdf": pdf}
 
 
-def _declared(folder: Path, settings: Settings) -> Iterator[str]:
-    for key, usual in _PACKAGE_LISTS.items():
-        value = settings.get(key) or usual
+def _declared(folder: Path, settings: Settings) -> Iterator[Declared]:
+    yield from declared_around(folder)
+    for value in filter(None, map(settings.get, _PACKAGE_LISTS)):
         if isinstance(value, list):
-            yield from map(str, value)
+            yield from (Declared(str(line)) for line in value)
         elif (folder / str(value)).is_file():
             yield from declared_in(folder / str(value))
 

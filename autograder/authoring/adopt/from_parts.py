@@ -2,31 +2,28 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from autograder import otter_adapter
 from autograder.authoring.adopt import adoption, layout, notebooks
-from autograder.authoring.adopt.adoption import HOME, Adoption, listed, listing
+from autograder.authoring.adopt.adoption import HOME, SOUNDS_SECRET, Adoption, listing
 from autograder.authoring.adopt.finding import Found
 from autograder.authoring.adopt.handout import beside, cleared, public_file
-from autograder.authoring.adopt.mentions import named_by, shown_by
-from autograder.authoring.adopt.packages import declared_in
+from autograder.authoring.adopt.mentions import listed, named_by, shown_by
+from autograder.authoring.adopt.packages import Declared, declared_around, declared_in_folder
 from autograder.authoring.master.outline import read_notebook, read_settings
 from autograder.authoring.master.settings import NOT_APPLIED
 from autograder.errors import CourseError
 from autograder.model.course import Question
 from autograder.model.files import Files, notebook_bytes
-from autograder.otter_adapter import Node
+from autograder.otter_adapter import SOLUTION_TAG, Node
 
 _OTTERS_OWN = re.compile(
     r"tests/[^/]+\.py|.*\.(ipynb|otter)|[^/]*(autograder[^/]*\.zip|-(sol|template)\.pdf)"
     r"|(dist|autograder|student)/.*|otter_config\.json|environment\.ya?ml|requirements\.txt"
     r"|run_autograder|run_otter\.py|setup\.sh"
-)
-_SOUNDS_SECRET = re.compile(
-    r"(?i)hidden|secret|private|answer|expected|reference|\bsol|[_-]sol|key\b"
 )
 _UNFINISHED = re.compile(
     rb"(?im)(^ +|= |return )\.\.\.\s*$|NotImplementedError|your code here|(:|\"\"\")\s+pass\s+def "
@@ -43,7 +40,7 @@ class _Shares:
 
 
 def from_parts(found: Found) -> Adoption:
-    solved = cleared(read_notebook(found.solved)) if found.solved else None
+    solved = read_notebook(found.solved) if found.solved else None
     handout = cleared(read_notebook(found.handout)) if found.handout else _handout_of(solved)
     cells = [cell for each in (handout, solved) if each for cell in each.cells]
     code = [cell.source for cell in cells if cell.cell_type == "code"]
@@ -59,6 +56,8 @@ def from_parts(found: Found) -> Adoption:
         if notebook:
             section[key] = f"{HOME}/{'solved/' if key == 'solved' else ''}{found.name}.ipynb"
             files[section[key]] = notebook_bytes(notebook)
+    if handout and not (found.is_vouched_for or _is_from_a_master(found, solved)):
+        section["hand_out"] = "if_blank"
     for key in ("files", "grading_files", "staff_files"):
         own = adoption.copies({f"{key}/{n}": path for n, path in getattr(shares, key).items()})
         if key == "staff_files":
@@ -88,10 +87,21 @@ def from_parts(found: Found) -> Adoption:
     )
 
 
+def _is_from_a_master(found: Found, solved: Node | None) -> bool:
+    """Whether the handout is otter's own, or is made from the staff's copy as otter made it."""
+    if found.handout:
+        dist = found.handout.parent.parent
+        return found.handout.parent == found.students and (dist / "autograder").is_dir()
+    tagged = solved and any(notebooks.has_tag(cell, SOLUTION_TAG) for cell in solved.cells)
+    return bool(tagged or (found.solved and found.solved.parent.name == "autograder"))
+
+
 def _handout_of(solved: Node | None) -> Node | None:
     try:
         return (
-            notebooks.without_solutions(solved) if solved and notebooks.is_solved(solved) else None
+            cleared(notebooks.without_solutions(solved))
+            if solved and notebooks.is_solved(solved)
+            else None
         )
     except ValueError:
         return None  # its markers do not pair up, so what is secret in it cannot be told
@@ -126,8 +136,6 @@ def _load(found: Found, files: dict[str, Path]) -> tuple[list[Question], list[st
             try:
                 questions.append(otter_adapter.load_question(name, text, f"tests/{name}.py"))
             except CourseError as error:
-                if "ModuleNotFoundError" in error.problem:  # that is no fault of the test's
-                    raise CourseError(error.where, error.problem, "Install it first.") from None
                 problems.append(error)
     if not questions:
         none = CourseError(found.name, "No file in tests/ is an otter test.", "Check the path.")
@@ -149,7 +157,7 @@ def _share(
     open_tests = [public_file(question, found.tests[question.name]) for question in questions]
     seen = named_by([*code, *open_tests], available) | shown_by(prose, available)
     tested = named_by(found.tests.values(), available)
-    harmless = {n for n in available.keys() - tested if not _SOUNDS_SECRET.search(n)}
+    harmless = {n for n in available.keys() - tested if not SOUNDS_SECRET.search(n)}
     text = "\n".join([*code, *prose])
     seen |= {name for name in harmless if Path(name).name in text}  # "Load sales.csv."
     hides = any(case.hidden for question in questions for case in question.cases)
@@ -162,7 +170,7 @@ def _share(
             continue
         # With no notebook to go by, data that a hidden case reads may well be the students' too.
         private = name in tested and bool(code or name.endswith(".py"))
-        if name in seen or name in public or not (private or _SOUNDS_SECRET.search(name)):
+        if name in seen or name in public or not (private or SOUNDS_SECRET.search(name)):
             grading[name] = path
         else:
             staff[name] = path
@@ -200,7 +208,8 @@ def _grading_settings(found: Found) -> dict[str, Any]:
     return read_settings(path.read_bytes().replace(b"\t", b" "), path.name) if path.exists() else {}
 
 
-def _declared(found: Found) -> Iterator[str]:
-    for name in ("requirements.txt", "environment.yml", "environment.yaml"):
-        if (path := (found.bundle or found.folder) / name).is_file():
-            yield from declared_in(path)
+def _declared(found: Found) -> Iterator[Declared]:
+    yield from declared_around(found.folder)
+    if found.bundle:  # otter adds its own long list to the staff's
+        for each in declared_in_folder(found.bundle):
+            yield replace(each, only_if_used=True)

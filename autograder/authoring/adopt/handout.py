@@ -41,7 +41,7 @@ def read_handout(config: Config, given: Handout) -> Sources:
             otter_adapter.load_question(n, text, f"tests/{n}.py") for n, text in tests.items()
         ]
     _check_names(loaded, given.tests)
-    solution = cleared(read_notebook(given.solved)) if given.solved else None
+    solution = without_tests(read_notebook(given.solved)) if given.solved else None
     handout = cleared(read_notebook(given.notebook)) if given.notebook else None
     handout = handout or _skeleton(solution, loaded)
     questions = _in_order(loaded, handout)
@@ -67,7 +67,7 @@ def read_handout(config: Config, given: Handout) -> Sources:
     named = given.notebook or given.solved
     return Sources(
         name=named.name if named else f"{config.name}.ipynb",
-        home=given.tests.parent,
+        home=config.home,
         inputs=tuple(p for p in (given.tests, given.notebook, given.solved, *folders) if p),
         handout=tidy(handout),
         cells=tuple(cells),
@@ -84,6 +84,7 @@ def read_handout(config: Config, given: Handout) -> Sources:
         cell_seed=given.cell_seed,
         seed_variable=given.seed_variable,
         for_students=given.notebook is not None,
+        must_be_blank=given.hand_out == "if_blank",
         notes=tuple(_notes(given, questions, written)),
     )
 
@@ -110,6 +111,10 @@ def cleared(notebook: Node) -> Node:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
+    return without_tests(notebook)
+
+
+def without_tests(notebook: Node) -> Node:
     settings = notebook.metadata.get("otter") or {}
     about_tests = ("tests", "OK_FORMAT")  # otter refuses one without the other
     notebook.metadata.otter = {k: value for k, value in settings.items() if k not in about_tests}
@@ -131,7 +136,7 @@ def _skeleton(solution: Node | None, questions: Sequence[Question]) -> Node:
         checks = [f"grader.check({question.name!r})" for question in questions]
         cells = [{"cell_type": "code", "metadata": {}, "source": check} for check in checks]
         return cleared(nbformat.from_dict({"cells": cells, "metadata": {}}))  # type: ignore[no-untyped-call]
-    skeleton = deepcopy(solution)
+    skeleton = cleared(deepcopy(solution))
     for cell in skeleton.cells:
         if cell.cell_type == "code":
             statements = parse_cell(cell.source)
@@ -141,7 +146,7 @@ def _skeleton(solution: Node | None, questions: Sequence[Question]) -> Node:
 
 
 def _worked(solution: Node) -> Node:
-    worked = deepcopy(solution)
+    worked = cleared(deepcopy(solution))
     for cell in worked.cells:
         if cell.cell_type == "code":
             cell.source = without_markers(cell.source)

@@ -59,3 +59,8 @@ def _matching(paths: set[str], files: Mapping[str, Path]) -> set[str]:
         or any(folder.as_posix() in paths for folder in Path(name).parents[:-1])
         or any(fnmatchcase(name, pattern) for pattern in patterns)
     }
+
+
+def listed(names: Iterable[str]) -> str:
+    every = sorted(names)
+    return ", ".join(every[:8]) + (f" and {len(every) - 8} more" if len(every) > 8 else "")

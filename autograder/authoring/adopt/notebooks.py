@@ -35,7 +35,11 @@ def checks_in(cell: Node) -> list[str]:
 
 
 def is_stub(cell: Node) -> bool:
-    return cell.cell_type == "code" and bool(_STUB.search(cell.source))
+    return cell.cell_type == "code" and has_stub(cell.source)
+
+
+def has_stub(code: str) -> bool:
+    return bool(_STUB.search(code))
 
 
 def is_master(notebook: Node) -> bool:

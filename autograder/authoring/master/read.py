@@ -30,7 +30,7 @@ from autograder.model.submission import CellKind
 from autograder.otter_adapter import ANSWER_TAG, Assigned, Assigner, Node, load_question
 
 ORIGIN = "triage_origin"  # cell metadata that carries [question, block] through otter
-KEPT_METADATA = ("tags", "editable", "deletable", "otter", "slideshow", "jupyter")
+KEPT_METADATA = ("tags", "editable", "deletable", "otter", "nbgrader", "slideshow", "jupyter")
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -57,7 +57,7 @@ def read_master(config: Config, master: Path) -> Sources:
     )
     return Sources(
         name=master.name,
-        home=master.parent,
+        home=config.home,
         inputs=settings.inputs(),
         handout=tidy(assigned.student),
         cells=cells,

@@ -1,0 +1,133 @@
+"""The settings under which an adopted assignment runs here: its versions, and its time limits."""
+
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from packaging.requirements import Requirement
+
+from autograder.authoring.adopt.mentions import listed
+from autograder.authoring.downloads import Downloader
+from autograder.authoring.draft import make_draft, pool_for, read_sources
+from autograder.authoring.lock import versions_for
+from autograder.authoring.rehearsal import rehearse_solution
+from autograder.config import Config
+from autograder.model.course import Limits
+from autograder.model.rehearsal import Rehearsal
+from autograder.workers.uv import InstallError
+
+_LOG = logging.getLogger(__name__)
+_GENEROUS = Limits(statement_seconds=900, notebook_seconds=1800, case_seconds=600)
+_MARGIN = 4  # a student may take this many times as long as the solution
+# The releases that broke most older notebooks, newest first.
+_OLDER = ({"pandas": "<3"}, {"pandas": "<3", "numpy": "<2"}, {"pandas": "<2", "numpy": "<2"})
+_NOT_FROM_VERSIONS = ("NameError", "NotImplementedError", "AssertionError", "SyntaxError")
+
+
+def installable(lines: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
+    """The lines, less each pin that has no ready-made build for this Python and each package that
+    cannot be had at all, and notes."""
+    wanted = [*map(Requirement, lines)]
+    if not wanted or _resolves(wanted, folder):
+        return [*lines], []
+    kept: list[Requirement] = []
+    unpinned, dropped = [], []
+    for each in wanted:
+        loose = Requirement(f"{each.name}{_extras(each)}")
+        if _resolves([*kept, each], folder):
+            kept.append(each)
+        elif each != loose and _resolves([*kept, loose], folder):
+            kept.append(loose)
+            unpinned.append(str(each))
+        else:
+            dropped.append(str(each))
+    notes = [f"Unpinned, as they cannot be installed here: {listed(unpinned)}."] if unpinned else []
+    notes += [f"Left out, as they cannot be installed: {listed(dropped)}."] if dropped else []
+    return [*map(str, kept)], notes
+
+
+def _resolves(wanted: Sequence[Requirement], folder: Path) -> bool:
+    try:
+        versions_for([*map(str, wanted)], folder, wheels=[w.name for w in wanted if w.specifier])
+    except InstallError as error:
+        if error.is_from_the_network:
+            raise
+        return False
+    return True
+
+
+def _extras(wanted: Requirement) -> str:
+    return f"[{','.join(sorted(wanted.extras))}]" if wanted.extras else ""
+
+
+def fitted(config: Config) -> tuple[dict[str, Any], list[str]]:
+    """The settings to change, and notes."""
+    if not (sources := read_sources(config)).questions:
+        return {}, []
+    best, lines = measured(config), config.requirements
+    is_short = sources.solved and best.earned < sum(q.points for q in sources.questions)
+    for older in _older_versions(lines) if is_short or _errors(best) else ():
+        _LOG.info("The assignment does not run cleanly, so older packages are tried.")
+        try:
+            found = measured(replace(config, requirements=older))
+        except InstallError:
+            continue
+        if (found.earned, -_errors(found)) > (best.earned, -_errors(best)):
+            best, lines = found, older
+            if not _errors(best) and best.earned == sum(q.points for q in sources.questions):
+                break
+    settings: dict[str, Any] = {}
+    notes = []
+    if lines != config.requirements:
+        settings["requirements"] = [*lines]
+        added = ", ".join(line for line in lines if line not in config.requirements)
+        notes.append(f"The assignment runs better with {added}, so that is required.")
+    if sources.solved and (limits := _limits(best)):
+        settings["limits"] = limits
+        notes.append(f"The solution is slow, so `limits` allows {_MARGIN} times what it takes.")
+    return settings, notes
+
+
+def measured(config: Config) -> Rehearsal:
+    """The solution's run, with all the time it needs, or else the handout's. Nothing is locked."""
+    sources = read_sources(config)
+    if sources.solved and not sources.must_be_blank:
+        config = replace(config, limits=_GENEROUS)
+    versions = versions_for(config.requirements, config.root) if config.requirements else ()
+    draft = make_draft(config, sources, versions=versions)
+    with pool_for(draft) as pool:
+        pool.require_packages()
+        return rehearse_solution(pool, draft, Downloader(config))
+
+
+def _errors(run: Rehearsal) -> int:
+    """Those that another version of a package could mend. A stub's `...` is no such error."""
+    return sum(
+        not each.error.message.startswith(_NOT_FROM_VERSIONS)
+        and not each.obstacle.startswith(("file", "network", "package", "input"))
+        and "ellipsis" not in each.error.message.lower()
+        for each in run.troubles
+    )
+
+
+def _older_versions(lines: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    wanted = {each.name: each for each in map(Requirement, lines)}
+    tried = {tuple(lines)}
+    for bounds in _OLDER if wanted else ():
+        free = {n: b for n, b in bounds.items() if n not in wanted or not wanted[n].specifier}
+        if "pandas" not in wanted and not wanted.keys() & {"seaborn", "datascience", "babypandas"}:
+            free.pop("pandas", None)
+        older = {name: str(each) for name, each in wanted.items()}
+        older |= {name: name + bound for name, bound in free.items()}
+        if (found := tuple(sorted(older.values()))) not in tried:
+            tried.add(found)
+            yield found
+
+
+def _limits(solution: Rehearsal) -> dict[str, int]:
+    took, usual = asdict(solution), asdict(Limits())
+    needed = {key: math.ceil(_MARGIN * took[key]) for key in usual if key.endswith("_seconds")}
+    return {key: seconds for key, seconds in needed.items() if seconds > usual[key]}

@@ -1,0 +1,1 @@
+"""A course whose source is in nbgrader's format, read into the same form as any other."""
