@@ -5,7 +5,7 @@ import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.settle import print_open_causes
-from autograder.cli.terminal import progress_bar, resumable, say
+from autograder.cli.terminal import INTERRUPTED, progress_bar, resumable, say
 
 if TYPE_CHECKING:
     from autograder.commands.grade import Summary
@@ -73,32 +73,41 @@ def command(
             progress=progress,
         )
     print_summary(summary)
-    raise SystemExit(int(summary.needs_a_person))
+    raise SystemExit(INTERRUPTED if summary.interrupted else int(summary.needs_a_person))
 
 
 def print_summary(summary: "Summary") -> None:
     from autograder.model.storage import show_points
     from autograder.publish import FEEDBACK, GRADES, REPORT
+    from autograder.publish.findings import FINDINGS
     from autograder.publish.view import count, label
 
-    intake, in_report = summary.intake, f"see {REPORT}"
+    intake, waiting, in_report = summary.intake, summary.outstanding, f"see {REPORT}"
     say(f"Download: {intake.kind}, with work from {count(intake.students, 'student')}.")
+    say(f"`triage undo {intake.action}` takes it back.")
+    for news in intake.news:
+        say(news)
     counts = ", ".join(f"{n:,} {status}" for status, n in summary.statuses.most_common())
     say(f"Class of {summary.statuses.total():,}: {counts}.")
     say(f"Ran {count(summary.judged, 'notebook')}." if summary.judged else "Nothing new to run.")
+    if summary.searched:
+        say(f"Searched {count(summary.searched, 'wrong answer')} for hints: see {FINDINGS}.")
+    if summary.interrupted:
+        say("The scores are complete. Run the same command to finish the search for hints.")
     if summary.has_deadline and intake.untimed:
         untimed = count(intake.untimed, "student")
         say(f"The download has no hand-in time for {untimed}, so no late penalty comes from it.")
-    if summary.causes:
+    if waiting.causes:
         say("")
-        print_open_causes(summary.causes, SHOWN)
+        print_open_causes(waiting.causes, SHOWN)
     _list(
         "Needs a person",
-        [f"{label(student)}: {' '.join(why)}" for student, why in summary.needs],
+        [f"{label(student)}: {' '.join(why)}" for student, why in waiting.needs],
         in_report,
     )
-    _list("Unmatched files", [f"{path}: {why}" for path, why in intake.unmatched], in_report)
-    _list("Extensions that match no one student", summary.stray_extensions)
+    strays = [f"{stray.path}: {stray.reason}" for stray in waiting.strays]
+    _list("Unmatched files, for `triage assign`", strays, in_report)
+    _list("For the whole class", waiting.notices)
     _list("Newer work from an earlier run still counts", list(intake.outdated))
     _list(
         "Autograded points that moved, before overrides",

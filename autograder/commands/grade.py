@@ -4,23 +4,23 @@ import errno
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.authoring.build import ensure_built
+from autograder.authoring.catalogue import read_key
 from autograder.commands import batch
-from autograder.config import CONFIG_FILE, load_config
+from autograder.config import CONFIG_FILE, Config, load_config
 from autograder.errors import TriageError
-from autograder.gradebook import Gradebook
-from autograder.gradebook.book import Move
-from autograder.gradebook.causes import Cause
+from autograder.gradebook import Gradebook, findings
+from autograder.gradebook.book import Move, Outstanding
 from autograder.gradebook.database import FREE_SPACE
 from autograder.gradebook.settlements import take_lapsed_awards
 from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
-from autograder.model.submission import Status, Student
+from autograder.model.submission import Status
 from autograder.publish.results import Results
-from autograder.workers.executors import WorkerOptions, silently
+from autograder.workers.executors import Executor, WorkerOptions, silently
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +29,17 @@ class Summary:
     intake: batch.Intake
     judged: int  # notebooks that this run judged; the others' results were stored
     statuses: Counter[Status]  # of the whole class, whichever download they came in
-    needs: list[tuple[Student, tuple[str, ...]]]
-    causes: list[Cause]  # the open ones
+    outstanding: Outstanding
     moves: list[Move]
     lapsed_awards: list[str]  # the keys of students who have just lost an award
-    stray_extensions: list[str]
     unmarked: int  # written answers
     has_deadline: bool
+    searched: int = 0  # wrong answers that this run searched for hints
+    interrupted: bool = False  # during that search, so after the scores were written
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.needs or self.causes or self.intake.unmatched or self.stray_extensions)
+        return bool(self.outstanding)
 
 
 def grade(
@@ -66,11 +66,10 @@ def grade(
     with _full_disk_explained(out), open_download(submissions, ignore) as download:
         build = ensure_built(config)
         workers = WorkerOptions(jobs, container, scheduler, own_code, tell)
+        private = (config.root, submissions, out)
         with (
             Gradebook.open(out, build.course, config.late, create=True) as book,
-            closing(
-                workers.make_executor(build, private=(config.root, submissions, out))
-            ) as executor,
+            closing(workers.make_executor(build, private)) as executor,
         ):
             executor.warm(len(download.attempts) - len(book.students.everyone()))
             source = submissions.resolve().as_uri()
@@ -79,7 +78,35 @@ def grade(
             judged = batch.grade(book, executor, progress, results.write_ahead)
             progress("Writing", 0, 1)
             results.write()
-            return _summary(book, intake, judged)
+            searched, interrupted = 0, False
+            if hints and (waiting := findings.unsearched(book)):
+                searcher = workers.make_executor(build, private)
+                interrupted = not _find_hints(book, config, searcher, waiting, progress, tell)
+                searched = len(waiting) - len(findings.unsearched(book))
+                progress("Writing", 0, 1)
+                results.write()
+            summary = _summary(book, intake, judged)
+            return replace(summary, searched=searched, interrupted=interrupted)
+
+
+def _find_hints(
+    book: Gradebook,
+    config: Config,
+    executor: Executor,
+    waiting: list[tuple[str, str]],
+    progress: batch.Progress,
+    tell: Callable[[str], None],
+) -> bool:
+    """False if it was interrupted. The scores are written, so nothing here may end the command."""
+    try:
+        from autograder.commands import hints  # which is slow to import
+
+        hints.search(book, read_key(config), executor, waiting, progress)
+    except KeyboardInterrupt:
+        return False
+    except TriageError as error:
+        tell(f"The scores are complete, but the search for hints stopped. {error}")
+    return True
 
 
 @contextmanager
@@ -98,9 +125,7 @@ def _summary(book: Gradebook, intake: batch.Intake, judged: int) -> Summary:
         intake=intake,
         judged=judged,
         statuses=book.statuses(),
-        needs=book.needs(),
-        causes=[cause for cause in book.causes() if cause.open],
-        stray_extensions=book.stray_extensions(),
+        outstanding=book.outstanding(),
         unmarked=book.unmarked(),
         has_deadline=book.policy.due is not None,
         moves=book.take_moves(),

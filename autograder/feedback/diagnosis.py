@@ -3,23 +3,22 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 
+from autograder.feedback import symptoms
 from autograder.judge.outputs import CHANGED, NOTHING, alike, is_finite
 from autograder.model.course import Mistake, Question
 from autograder.model.result import Verdict
 from autograder.model.trace import Output, Trace
 
-_BY_VERDICT = {
-    Verdict.UNDEFINED: "Your notebook does not define what this question asks for. "
-    "Check its name, and that its cell runs without an error.",
-    Verdict.TIMED_OUT: "Your code ran out of time. Look for a loop that never ends, or work that "
-    "is repeated for each item.",
-    Verdict.OVER_LIMIT: "Your code went over a limit on memory, disk or processes.",
-    Verdict.CRASHED: "Your code ended the Python process.",
-}
-
 
 def name_mistake(question: Question, traces: Sequence[Trace]) -> Mistake | None:
-    fitting = [m for m in question.mistakes if not _contradicted(question, m, traces)]
+    """The judge sees no outputs of an unsealed question, so only the search can name its own."""
+    fitting = [
+        mistake
+        for mistake in question.mistakes
+        if question.sealed
+        and not _contradicted(question, mistake, traces)
+        and _shares_a_wrong_output(question, mistake, traces)
+    ]
     failures = [trace.failed_at for trace in traces]
     matches = [m for m in fitting if [trace.failed_at for trace in m.traces] == failures]
     if not matches:
@@ -48,6 +47,16 @@ def _contradicted(question: Question, mistake: Mistake, traces: Sequence[Trace])
     return False
 
 
+def _shares_a_wrong_output(question: Question, mistake: Mistake, traces: Sequence[Trace]) -> bool:
+    """Failing the same cases proves nothing. Where right answers differ, the assertion must do."""
+    for expected, theirs, ours in zip(question.expected, mistake.traces, traces, strict=True):
+        if any(not alike(right, wrong) for right, wrong, _ in _comparable(expected, theirs, ours)):
+            return True
+        if theirs.failed_at == ours.failed_at != "" and any(o.free for o in expected.outputs):
+            return True
+    return False
+
+
 def _cases_explained(question: Question, mistake: Mistake, traces: Sequence[Trace]) -> int:
     """Cases with the same wrong numbers. The same NaN or the same exception proves too little."""
     return sum(
@@ -60,8 +69,7 @@ def _cases_explained(question: Question, mistake: Mistake, traces: Sequence[Trac
 
 
 def symptom(question: Question, verdicts: Sequence[Verdict], traces: Sequence[Trace]) -> str:
-    """Always one of our own sentences, since the outputs may come from hidden inputs."""
-    for verdict, sentence in _BY_VERDICT.items():
+    for verdict, sentence in symptoms.BY_VERDICT.items():
         if verdict in verdicts:
             return sentence
     pairs = [
@@ -71,24 +79,26 @@ def symptom(question: Question, verdicts: Sequence[Verdict], traces: Sequence[Tr
         if not got.form.startswith("raised")
     ]
     if pairs and all(got.form == NOTHING != right.form for right, got in pairs):
-        if question.functions:
-            return "Your function returns nothing. Is it still the stub, or is `return` missing?"
-        return "The answer is still a placeholder."
+        return symptoms.NO_RESULT if question.functions else symptoms.PLACEHOLDER
     if any(is_finite(right) and not is_finite(got) for right, got in pairs):
-        return "Your code gives NaN or infinity for some inputs that have a finite answer."
+        return symptoms.NOT_FINITE
     if any(got.form == right.form + CHANGED for right, got in pairs):
-        return "Your function changes the arguments that it is given."
+        return symptoms.CHANGES_ARGUMENTS
     if any(r.numbers and "'" not in r.form and r.form != got.form for r, got in pairs):
-        return "For some inputs the result has the wrong shape or type."
+        return symptoms.WRONG_FORM
     if Verdict.RAISED in verdicts:
-        return "Your code raises an error for some inputs."
+        return symptoms.RAISES
     return ""
 
 
-def signature(traces: Sequence[Trace]) -> str:
-    rounded = [
-        (trace.failed_at, [(o.form, [f"{float(n):.4g}" for n in o.numbers]) for o in trace.outputs])
-        for trace in traces
-        if trace.failed_at
-    ]
+def signature(question: Question, traces: Sequence[Trace]) -> str:
+    """Outputs on which right answers differ are left out, or no two shuffles would be alike."""
+    rounded = []
+    for index, trace in enumerate(traces):
+        right = question.expected[index].outputs if question.expected else ()
+        free = {position for position, output in enumerate(right) if output.free}
+        outputs = [output for position, output in enumerate(trace.outputs) if position not in free]
+        if trace.failed_at:
+            numbers = [(o.form, [f"{float(n):.4g}" for n in o.numbers]) for o in outputs]
+            rounded.append((index, trace.failed_at, numbers))
     return hashlib.sha1(repr(rounded).encode()).hexdigest()[:12]

@@ -7,15 +7,17 @@ input or the reference, and gives only verdicts.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.feedback import diagnosis, notes
+from autograder.feedback import diagnosis, notes, symptoms
 from autograder.judge.doubts import find_doubts, obstacles_met
 from autograder.judge.forbidden import forbidden_uses
 from autograder.judge.question_run import Score
 from autograder.judge.rule import Judged, Judgement
+from autograder.model.course import Role
 from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult, Result
 from autograder.model.task import Task
 from autograder.notebook.dependencies import used_by
 from autograder.notebook.plan import Plan
+from autograder.notebook.statements import parse_cell, read_cell
 from autograder.notebook.steps import statements
 
 _AT_CHECK = "This answer did better as it stood at its check cell, so that version counts."
@@ -27,7 +29,7 @@ def explain(plan: Plan, judgement: Judgement, task: Task) -> Result:
     uses = [forbidden_uses(plan, task.work.files, each.question) for each in results]
     pairs = [*zip(results, uses, strict=True)]
     return Result(
-        tuple(_noting(_question(each, lost, task), found) for each, found in pairs),
+        tuple(_noting(_question(plan, each, lost, task), found) for each, found in pairs),
         notes.run_notes(plan, judgement.early_log),
         staff_doubts=tuple(doubt for each, found in pairs for doubt in (*each.doubts, *found)),
         early=tuple(
@@ -45,7 +47,7 @@ def _noting(result: QuestionResult, uses: Sequence[Doubt]) -> QuestionResult:
     return replace(result, notes=(*result.notes, *said))
 
 
-def _question(judged: Judged, lost: set[str], task: Task) -> QuestionResult:
+def _question(plan: Plan, judged: Judged, lost: set[str], task: Task) -> QuestionResult:
     question, score = judged.question, _clearest(judged, lost)
     result = QuestionResult(
         question.name,
@@ -58,21 +60,41 @@ def _question(judged: Judged, lost: set[str], task: Task) -> QuestionResult:
     if score.passed:
         return result
     result = replace(result, error=_error(judged.early, result.cases, bool(result.stood_in)))
+    if _is_stub(plan, score):
+        return _as_stub(result)
     traces = [outcome.trace for outcome in score.outcomes.values()]
     if mistake := diagnosis.name_mistake(question, traces):
         return replace(result, mistake=mistake.name, hint=mistake.hint)
     hint = diagnosis.symptom(question, [case.verdict for case in result.cases], traces)
-    return replace(result, hint=hint, staff_signature=diagnosis.signature(traces))
+    return replace(result, hint=hint, staff_signature=diagnosis.signature(question, traces))
 
 
 def _early(plan: Plan, early: Score) -> QuestionResult:
     cases = _cases(early, early, traced=False)
-    return QuestionResult(
+    result = QuestionResult(
         early.question.name,
         cases,
         error=None if early.passed else _error(early, cases, is_helped=False),
         in_doubt=bool(find_doubts(plan, [early])),
     )
+    return _as_stub(result) if not early.passed and _is_stub(plan, early) else result
+
+
+def _is_stub(plan: Plan, score: Score) -> bool:
+    """Whether each of the question's functions is last defined by the handout's own code."""
+    functions = score.question.functions
+    last = {name: each for each in statements(score.steps) for name in each.binds}
+    cells = (each.cell.source for each in plan.course.handout if each.role is Role.ANSWER)
+    stubs = {read_cell(each.source).shape for cell in cells for each in parse_cell(cell)}
+    return bool(functions) and all(
+        name in last and read_cell(last[name].source).shape in stubs for name in functions
+    )
+
+
+def _as_stub(result: QuestionResult) -> QuestionResult:
+    """Advice on a formula would mislead a student who has not written one."""
+    cases = tuple(case if case.passed else replace(case, hint="") for case in result.cases)
+    return replace(result, cases=cases, hint=symptoms.STUB)
 
 
 def _clearest(judged: Judged, lost: set[str]) -> Score:

@@ -24,6 +24,8 @@ class Findings:
     place: str = ""  # a sentence that says where a change makes every case pass
     spots: tuple[Spot, ...] = ()  # the lines that it names
     pattern: str = ""  # a sentence that holds for every wrong output
+    mistake: str = ""  # the name of the known mistake that an unsealed answer behaves like
+    hint: str = ""  # that mistake's
     staff_change: str = ""  # the verified change, as a diff
     staff_summary: str = ""  # that change in a few words, without the student's variable names
 

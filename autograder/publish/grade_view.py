@@ -6,10 +6,12 @@ from fractions import Fraction
 
 from autograder.gradebook.scoring import TOTAL
 from autograder.model.course import Course, WrittenQuestion
+from autograder.model.finding import Credit, Findings
 from autograder.model.grade import StudentGrade
 from autograder.model.result import QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
+from autograder.publish.findings import may_be_ours, place_facts, with_findings
 from autograder.publish.view import (
     STAFF_WILL_LOOK,
     Fact,
@@ -35,6 +37,10 @@ _NO_SCORE = {
     Status.AMBIGUOUS: (
         "We could not tell which notebook to grade",
         f"{_NOT_A_ZERO} Please tell the course staff which one you meant.",
+    ),
+    Status.SET_ASIDE: (
+        "This hand-in is not graded",
+        "If it is yours, please tell the course staff.",
     ),
     Status.GRADER_FAILED: (
         "Something went wrong on our side",
@@ -79,9 +85,24 @@ def _scored(
         facts += labelled(("Adjusted", text))
     if score.provisional:
         facts += labelled(("Note", STAFF_WILL_LOOK))
-    may_be_ours = score.provisional or name in grade.awards
-    view = doubted_view(judged) if may_be_ours else ordinary_view(judged)
-    return replace(view, score=score, facts=facts + view.facts)
+    if credit := grade.credits.get(name):
+        facts += _credit(credit, judged, is_replaced=name in {*grade.overrides, *grade.awards})
+    if may_be_ours(name, grade):
+        view = doubted_view(judged)
+        return replace(view, score=score, facts=facts + view.facts)
+    findings = grade.findings.get(name, Findings())
+    view = ordinary_view(with_findings(judged, findings))
+    return replace(view, score=score, facts=facts + place_facts(findings) + view.facts)
+
+
+def _credit(credit: Credit, judged: QuestionResult, *, is_replaced: bool) -> tuple[Fact, ...]:
+    raised = ""
+    if credit.points and credit.points > judged.earned and not is_replaced:
+        points = show_points(min(credit.points, judged.points))
+        raised = (
+            f"The course staff raised this score from {show_points(judged.earned)} to {points}."
+        )
+    return labelled(("Adjusted", raised), ("Comment", credit.comment))
 
 
 def _marked(question: WrittenQuestion, grade: StudentGrade) -> QuestionView:

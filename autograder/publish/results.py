@@ -10,7 +10,7 @@ from autograder.gradebook import Gradebook
 from autograder.model.course import Course
 from autograder.model.grade import StudentGrade
 from autograder.model.storage import dump
-from autograder.publish import FEEDBACK, GRADES, REPORT, grades
+from autograder.publish import FEEDBACK, GRADES, REPORT, findings, grades
 from autograder.publish.feedback import feedback_page
 from autograder.publish.files import replacing
 from autograder.publish.pages import PageNames, remove_stale_pages, write_page
@@ -41,11 +41,16 @@ class Results:
         # files of a later pass that shows the change.
         with FileLock(self._out / ".publishing"):
             names, tally = PageNames(), Tally(self._course)
-            with replacing(self._out / GRADES) as file:
-                sheet = csv.writer(file)
+            with (
+                replacing(self._out / findings.FINDINGS) as findings_file,
+                replacing(self._out / GRADES) as file,
+            ):
+                sheet, said = csv.writer(file), csv.writer(findings_file)
+                said.writerow(findings.HEADER)
                 sheet.writerow(grades.header(self._course))
                 for grade in self._book.student_grades():
                     sheet.writerow(grades.row(grade, self._course))
+                    said.writerows(findings.rows(grade))
                     name = names.claim(grade.student.key)
                     if name not in self._ahead or self._ahead[name] != self._state(grade, name):
                         write_page(self._folder / name, feedback_page(grade, self._course))

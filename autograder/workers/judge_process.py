@@ -23,7 +23,7 @@ from autograder.model.course import Course
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
 from autograder.model.submission import Work
-from autograder.model.task import Task
+from autograder.model.task import Search, Task
 from autograder.notebook.cases import replace_otter
 from autograder.notebook.log import RunLog
 from autograder.notebook.plan import Plan
@@ -56,6 +56,8 @@ class JudgeProcess:
     def reply(self, request: Request) -> Reply:
         if request.course:
             self._use(request.course)
+        if request.task and request.task.search:
+            return Reply(request.key, self._search(request.task.work, request.task.search))
         if request.task:
             return Reply(request.key, self._judge(request.task))
         if request.survey:
@@ -88,6 +90,17 @@ class JudgeProcess:
         if self._directory.scratch.ran_out_of_room() and result.questions_losing_points:
             raise GraderError("The grader's temporary folder is full.")
         return result
+
+    def _search(self, work: Work, wanted: Search) -> Result:
+        from autograder.feedback.search.run import search  # most judges never need it
+
+        def passes(changed: Work) -> bool:
+            result = self._judge(Task(changed, only=(wanted.question,)))
+            return not result.staff_failure and result.question(wanted.question).passed
+
+        plan, open_session = self._prepare(work)
+        session = open_session(RunLog())
+        return Result(findings=search(work, wanted, plan, session, self._files, passes))
 
     def _survey(self, solved: Work, to_pickle: Sequence[str]) -> dict[str, Surveyed]:
         surveyed = {}

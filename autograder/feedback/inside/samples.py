@@ -1,0 +1,132 @@
+"""Inputs with the reference's results: those of the cases, and further ones made from them."""
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
+from itertools import cycle, islice
+from types import FunctionType
+from typing import Any
+
+from autograder.feedback.inside.inputs import Arguments, Inventor
+from autograder.feedback.inside.steps import FAILED, Meter
+from autograder.judge.outputs import alike, is_finite, of_value
+from autograder.sandbox.channel import Capture
+
+Namespace = dict[str, Any]
+
+_CALLS_IN_A_CASE = 12
+_FURTHER = 60  # inputs for each function
+_FURTHER_STEPS = 6000  # that the reference may take on all of those
+_LARGEST = 200_000  # bytes of one call's arguments
+_PLAIN = (bool, int, str, type(None))
+
+
+@dataclass(slots=True, eq=False)
+class Sample:
+    name: str
+    packed: bytes | None  # the call's arguments; None for a variable
+    case: int | None = None  # that makes this call
+    parent: "Sample | None" = None  # that it was made from
+    right: Any = FAILED
+    steps: int = 0
+
+    @property
+    def arguments(self) -> Arguments:
+        """A fresh copy. It was pickled here in the sandbox."""
+        return pickle.loads(self.packed) if self.packed else {}
+
+
+def same(one: Any, other: Any) -> bool:
+    """To within rounding error, and whatever the kind of container."""
+    if one is FAILED or other is FAILED:
+        return False
+    if type(one) is type(other) and type(one) in _PLAIN:
+        return bool(one == other)
+    with suppress(Exception):
+        if type(one) is type(other) is list and one == other:
+            return True
+    return alike(of_value(one, False), of_value(other, False))
+
+
+class Samples:
+    def __init__(self, meter: Meter) -> None:
+        self.all: list[Sample] = []
+        self.case = 0  # that is running, while calls are recorded
+        self._meter = meter
+        self._returns: set[str] = set()  # the functions whose work shows in what they return
+
+    def recording(self, name: str, function: Any) -> Any:
+        if not isinstance(function, FunctionType):
+            return function
+
+        @wraps(function)
+        def record(*args: Any, **kwargs: Any) -> Any:
+            if sum(sample.case == self.case for sample in self.all) < _CALLS_IN_A_CASE:
+                with suppress(Exception):  # an argument may be a function of the test's
+                    packed = pickle.dumps({**dict(enumerate(args)), **kwargs})
+                    self.all += [Sample(name, packed, self.case)] * (len(packed) <= _LARGEST)
+            if (result := function(*args, **kwargs)) is not None:
+                self._returns.add(name)
+            return result
+
+        return record
+
+    def result(self, sample: Sample, namespace: Namespace, most: float = 0) -> Any:
+        if sample.packed is None:
+            return namespace.get(sample.name, FAILED)
+        most = most or 2000 + 40 * sample.steps
+        return self.call(namespace, sample.name, sample.arguments, most)
+
+    def call(self, namespace: Namespace, name: str, arguments: Arguments, most: float) -> Any:
+        args = [value for key, value in arguments.items() if isinstance(key, int)]
+        kwargs = {key: value for key, value in arguments.items() if isinstance(key, str)}
+        action: Callable[[], Any] = lambda: namespace[name](*args, **kwargs)  # noqa: E731
+        self._meter.total += 20
+        if name in self._returns:
+            return self._meter.run(action, most)
+        with Capture() as printed:
+            result = self._meter.run(action, most)
+        return result if result is FAILED else [printed.getvalue(), *arguments.values()]
+
+    def complete(
+        self, variables: Sequence[str], trusted: Sequence[Namespace], others: Sequence[Namespace]
+    ) -> None:
+        """Add further inputs, and keep only those on which right answers agree.
+
+        Where they differ, the question allows several results or does not allow the input. One
+        classmate may differ alone, since passing the cases does not make an answer right.
+        """
+        reference, *alternatives = trusted
+
+        def is_settled(sample: Sample) -> bool:
+            sample.right = self.result(sample, reference, 200_000)
+            sample.steps = self._meter.last
+            if sample.right is FAILED or not is_finite(of_value(sample.right, False)):
+                return False
+
+            def differs(namespace: Namespace) -> bool:
+                return not same(self.result(sample, namespace), sample.right)
+
+            return not any(map(differs, (*alternatives, reference))) and (
+                sum(map(differs, others)) <= len(others) // 3
+            )
+
+        self.all = [*filter(is_settled, [*self.all, *(Sample(name, None) for name in variables)])]
+        for name in dict.fromkeys(sample.name for sample in self.all if sample.packed):
+            steps = 0
+            for sample in islice(filter(is_settled, self._further(name)), _FURTHER):
+                self.all.append(sample)
+                if (steps := steps + sample.steps) > _FURTHER_STEPS:
+                    break
+
+    def _further(self, name: str) -> Iterator[Sample]:
+        calls = [sample for sample in self.all if sample.name == name]
+        inventor, seen = Inventor([s.arguments for s in calls]), {s.packed for s in calls}
+        cheap = [sample for sample in calls if sample.steps <= _FURTHER_STEPS / 10]
+        for parent in islice(cycle(cheap), 2 * _FURTHER):
+            arguments = inventor.near(parent.arguments)
+            if arguments and (packed := pickle.dumps(arguments)) not in seen:
+                seen.add(packed)
+                yield Sample(name, packed, parent=parent)

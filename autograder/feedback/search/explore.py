@@ -1,0 +1,159 @@
+"""Trying edits, cheapest first. An edit that mends some cases is built on with further edits."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from autograder.feedback.search.answer import Part
+from autograder.feedback.search.borrowing import Borrower
+from autograder.feedback.search.edits import MOST_CHANGED, Edit, editable, general_edits
+from autograder.feedback.search.lines import Lines, deleted, end_of_block, likeness, source_of
+from autograder.feedback.search.place import Program, changed_lines, could_be_place
+from autograder.feedback.search.trials import Failures, Trials
+from autograder.model.task import Solution
+
+_BATCH = 40  # candidates in one message to the sandbox
+_MOST_BUILT_ON = 14
+_ALIKE_BUILT_ON = 2  # of those, how many may fail in just the same way
+
+
+@dataclass(slots=True)
+class _Start:
+    """A program that edits are applied to: the student's, or one that fails less."""
+
+    program: Program
+    failures: Failures
+    cost: float = 0
+    edits: int = 0
+    waiting: list[tuple[float, int, Edit]] | None = None  # with each one's part; cheapest last
+    mendable: list[list[int]] = field(default_factory=list)  # the failed cases that run each part
+
+
+class Explorer:
+    def __init__(self, parts: Sequence[Part], trials: Trials, right: Sequence[Solution]) -> None:
+        self._parts, self._trials = parts, trials
+        self._borrowers = [Borrower(part, right) for part in parts]
+        self._original = tuple(part.lines for part in parts)
+        self._tried: set[tuple[str, ...]] = set()
+
+    def mended(self, failures: Failures) -> Iterator[Program]:
+        """Programs that pass everything and still rest on the student's code, within the budget."""
+        order, built_on = count(), list[Failures]()
+        queue = [(0.0, next(order), _Start(self._original, failures))]
+        while queue and self._trials.has_budget:
+            start = heapq.heappop(queue)[2]
+            if start.waiting is None:
+                is_repeat = built_on.count(start.failures) >= _ALIKE_BUILT_ON
+                if is_repeat or len(built_on) >= _MOST_BUILT_ON:
+                    continue
+                built_on.append(start.failures)
+                start.waiting = self._edits_of(start)
+            for cost, program, left in self._try_batch(start, start.waiting):
+                if not left:
+                    program = self._without_needless_edits(program)
+                    if self._rests_on_own_code(program):
+                        yield program
+                elif start.edits + 1 < MOST_CHANGED:
+                    cost = start.cost + cost / 4 + 0.6 + 1.6 * left.share_of(start.failures)
+                    following = _Start(program, left, cost, start.edits + 1)
+                    heapq.heappush(queue, (cost, next(order), following))
+            if start.waiting:
+                heapq.heappush(queue, (start.cost + start.waiting[-1][0], next(order), start))
+
+    def _edits_of(self, start: _Start) -> list[tuple[float, int, Edit]]:
+        """Only code that a failed case runs can be at fault."""
+        runs = self._trials.look(_sources(start.program))[1]
+        functions = [part.name for part in self._parts if part.name]
+        is_full = sum(map(changed_lines, start.program)) >= MOST_CHANGED
+        found = []
+        for index, (part, lines) in enumerate(zip(self._parts, start.program, strict=True)):
+            ran = {case: run[index] for case, run in runs.items() if run[index]}
+            start.mendable.append([*ran])
+            if runs and not ran:
+                continue
+            # A line that only some of the failed cases run cannot mend them all.
+            shares = [
+                sum(i in own for own in ran.values()) / (len(ran) or 1) for i in range(len(lines))
+            ]
+            edits = *general_edits(part, lines, functions), *self._borrowers[index].edits(lines)
+            for edit in edits:
+                is_in_line = edit.stop - edit.start == len(edit.new) == 1
+                if is_full and not (is_in_line and lines[edit.start].edit):
+                    continue
+                if not is_in_line or not runs or edit.new[0].depth != lines[edit.start].depth:
+                    found.append((edit.cost, index, edit))
+                elif share := shares[edit.start] or lines[edit.start].keyword == "else":
+                    found.append((edit.cost + (1 - share) / 2, index, edit))
+        found.sort(key=lambda each: each[0])
+        return found[::-1]
+
+    def _try_batch(
+        self, start: _Start, waiting: list[tuple[float, int, Edit]]
+    ) -> Iterator[tuple[float, Program, Failures]]:
+        """Those of the next candidates that fail less than their start."""
+        batch: list[tuple[float, Program, tuple[str, ...], int]] = []
+        sources = _sources(start.program)
+        while waiting and len(batch) < _BATCH:
+            cost, index, edit = waiting.pop()
+            lines = edit.applied(start.program[index], start.edits + 1)
+            changed = (*sources[:index], source_of(lines), *sources[index + 1 :])
+            if changed not in self._tried:
+                self._tried.add(changed)
+                program = _with(start.program, index, lines)
+                if could_be_place(self._parts, program):
+                    batch.append((cost, program, changed, index))
+        candidates = [(changed, start.mendable[index]) for _, _, changed, index in batch]
+        verdicts = self._trials.attempt(candidates, start.failures)
+        for (cost, program, _, _), left in zip(batch, verdicts, strict=True):
+            if left is not None:
+                yield cost, program, left
+
+    def _passes(self, program: Program) -> bool:
+        return self._trials.passes(_sources(program))
+
+    def _without_needless_edits(self, program: Program) -> Program:
+        """A later edit may do the work of an earlier one, whose line would then mislead."""
+        numbers = sorted({line.edit for lines in program for line in lines if line.edit})
+        for number in numbers[:-1]:
+            undone = tuple(
+                tuple(
+                    old[line.origin] if line.edit == number else line
+                    for line in lines
+                    if line.edit != number or line.origin >= 0
+                )
+                for old, lines in zip(self._original, program, strict=True)
+            )
+            program = undone if self._passes(undone) else program
+        return program
+
+    def _rests_on_own_code(self, program: Program) -> bool:
+        """New code that answers the question by itself shows nothing about the student's.
+
+        So each statement that is not needed is deleted, and enough of the student's must remain.
+        """
+        for index, (part, old) in enumerate(zip(self._parts, self._original, strict=True)):
+            lines = program[index]
+            new = sum(
+                line.origin == -1 or likeness(line.text, old[line.origin].text) < 0.5
+                for line in lines
+                if line.edit and line.origin >= -1 and line.text not in ("", "pass")
+            )
+            if not new:
+                continue
+            for start in reversed(editable(part, lines)):
+                stop = end_of_block(lines, start)
+                fewer = (*lines[:start], *deleted(lines[start:stop]), *lines[stop:])
+                lines = fewer if self._passes(_with(program, index, fewer)) else lines
+            kept = sum(not lines[i].edit and lines[i].text != "pass" for i in editable(part, lines))
+            if kept <= new or 4 * kept < part.size:
+                return False
+        return True
+
+
+def _sources(program: Program) -> tuple[str, ...]:
+    return tuple(map(source_of, program))
+
+
+def _with(program: Program, index: int, lines: Lines) -> Program:
+    return (*program[:index], lines, *program[index + 1 :])
