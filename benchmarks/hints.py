@@ -58,7 +58,8 @@ def grade(course: Path, notebooks: dict[str, dict], answers: dict[str, str]) -> 
             rows[row["student"]].append(row)
     with open_gradebook(course, None) as book, (course.parent / "findings.txt").open("a") as file:
         for each in book.student_grades():
-            if (name := each.student.key) in answers and each.result.questions_losing_points:
+            is_right = each.result and not each.result.questions_losing_points
+            if (name := each.student.key) in answers and not is_right:
                 numbered = enumerate(answers[name].split("\n"), start=1)
                 said = (f"{r['kind']}: {r['text']}" for r in rows[name] if r["kind"] != "general")
                 lines = [f"{n:3} {line}" for n, line in numbered if line.strip()]

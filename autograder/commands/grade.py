@@ -59,7 +59,7 @@ def grade(
     """With `own_code` the notebooks are the user's, and run even where they cannot be confined."""
     config = load_config(course)
     out = out or config.results
-    students = read_roster(roster) if roster else None
+    students = read_roster(roster, tell) if roster else None
     source_file = config.master or (config.handout and config.handout.tests)
     own = [config.dist, config.assignment, config.root / CONFIG_FILE, source_file]
     ignore = [path for path in (out, roster, *own, source_file and source_file.parent) if path]

@@ -64,4 +64,4 @@ def _search(book: Gradebook, key: Key, planner: Planner, question: Question) -> 
 
 def _solution(planner: Planner, question: Question, work: Work) -> Solution | None:
     answer = find_answer(planner.plan(work), question)
-    return answer and answer.as_solution()
+    return answer.as_solution() if answer else None

@@ -78,8 +78,11 @@ def symptom(question: Question, verdicts: Sequence[Verdict], traces: Sequence[Tr
         for right, got in zip(expected.outputs, trace.outputs, strict=False)
         if not got.form.startswith("raised")
     ]
-    if pairs and all(got.form == NOTHING != right.form for right, got in pairs):
+    is_nothing = [got.form == NOTHING != right.form for right, got in pairs]
+    if pairs and all(is_nothing) and all(trace.failed_at for trace in traces):
         return symptoms.NO_RESULT if question.functions else symptoms.PLACEHOLDER
+    if any(is_nothing) and question.functions:
+        return symptoms.SOMETIMES_NO_RESULT
     if any(is_finite(right) and not is_finite(got) for right, got in pairs):
         return symptoms.NOT_FINITE
     if any(got.form == right.form + CHANGED for right, got in pairs):

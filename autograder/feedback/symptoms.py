@@ -14,8 +14,9 @@ BY_VERDICT = {
     Verdict.CRASHED: "Your code ended the Python process.",
 }
 RAISES = "Your code raises an error for some inputs."
-STUB = "This function is still the stub that was handed out."
+STUB = "Your function is still the stub that was handed out."
 NO_RESULT = "Your function returns nothing. Is `return` missing?"
+SOMETIMES_NO_RESULT = "For some inputs your code returns None where it should return a value."
 PLACEHOLDER = "The answer is still a placeholder."
 NOT_FINITE = "Your code gives NaN or infinity for some inputs that have a finite answer."
 CHANGES_ARGUMENTS = "Your function changes the arguments that it is given."

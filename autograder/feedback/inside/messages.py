@@ -21,6 +21,7 @@ class Relation(StrEnum):
     """How wrong outputs stand to the right ones. search/sentences.py says what each means."""
 
     NOTHING = auto()
+    ALWAYS_NOTHING = auto()
     CONSTANT = auto()
     EMPTY = auto()
     SIGN = auto()

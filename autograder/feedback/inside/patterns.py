@@ -40,7 +40,9 @@ def find_pattern(calls: Sequence[Call], reference: Callable[[Arguments], Any]) -
     if any(call.got is FAILED for call in wrong):
         return None
     if all(call.got is None for call in wrong):
-        return Pattern(Relation.NOTHING) if calls[0].arguments else None
+        is_always = len(wrong) == len(calls)
+        relation = Relation.ALWAYS_NOTHING if is_always else Relation.NOTHING
+        return Pattern(relation) if calls[0].arguments else None
     if len(calls) >= 3 * _ENOUGH and all(same(call.got, calls[0].got) for call in calls):
         return Pattern(Relation.CONSTANT)
     with suppress(Exception):  # the student's values can be of any type

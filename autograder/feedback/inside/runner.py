@@ -275,6 +275,6 @@ def _check(case: Case, namespace: Namespace) -> bool:
         printed, error = run_example(example.source, own)
         if error and example.exc_msg is None:
             return False
-        if not satisfies(example, printed, error and last_line(error)):
+        if not satisfies(example, printed, last_line(error) if error else None):
             return False
     return True

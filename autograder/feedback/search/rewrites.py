@@ -7,6 +7,7 @@ import ast
 from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
+from itertools import product
 
 from autograder.feedback.search.lines import expressions, is_read, parse, split
 
@@ -145,8 +146,14 @@ def _expression(node: ast.expr, names: tuple[str, ...]) -> Iterator[Rewrite]:
             for index, operator in enumerate(operators):
                 for other in _operators(operator):
                     changed = [*operators[:index], other, *operators[index + 1 :]]
-                    yield 0, _with(node, ops=changed)
+                    yield (
+                        2 * isinstance(other, ast.In | ast.NotIn | ast.Is | ast.IsNot),
+                        _with(node, ops=changed),
+                    )
             yield 1.5, _with(node, left=right, comparators=[left, *others[1:]])
+            if isinstance(right, ast.Constant) and type(right.value) is int and not others[1:]:
+                for sign, step in product(("==", "!="), (-1, 1)):
+                    yield 1.2, f"({ast.unparse(left)}) {sign} {right.value + step}"
             if others[1:]:
                 yield 1.5, _with(node, ops=operators[:1], comparators=[right])
                 yield 1.5, _with(node, left=right, ops=operators[1:], comparators=others[1:])

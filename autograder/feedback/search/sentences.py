@@ -49,6 +49,8 @@ def _sentence(pattern: Pattern, answer: Answer) -> str:
             own = (parameters(each.lines) for each in answer.parts if each.name == pattern.name)
             name = dict(enumerate(next(own, ()))).get(pattern.argument)
             return f"`{pattern.name}` went wrong only when `{name}` was empty." if name else ""
+        case Relation.ALWAYS_NOTHING:
+            return f"`{pattern.name}` returned None for every input that we tried."
         case Relation.CONSTANT:
             return f"`{pattern.name}` gave the same result for every input that we tried."
         case Relation.MISSPELT_KEY:
