@@ -95,7 +95,7 @@ def take_in(
         len(by_student),
         untimed,
         tuple(outdated),
-        tuple(book.unmatched()),
+        tuple((stray.path, stray.reason) for stray in book.strays() if not stray.key),
         action,
         tuple(news),
     )

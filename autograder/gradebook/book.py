@@ -206,14 +206,6 @@ class Gradebook:
                     self.note(key, f"The score from the tests moved from {points}", AUTOMATIC)
         return moves
 
-    def unmatched(self) -> list[tuple[str, str]]:
-        return [(stray.path, stray.reason) for stray in self.strays() if not stray.key]
-
-    def set_unmatched(self, source: str, files: Iterable[tuple[str, str]]) -> None:
-        self.db.executemany(
-            "INSERT INTO strays VALUES (NULL, ?, ?, ?, '{}')", [(source, *file) for file in files]
-        )
-
     def override(
         self, key: str, target: str, points: Fraction, reason: str, by: str, seen: str | None = None
     ) -> None:

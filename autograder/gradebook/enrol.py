@@ -12,6 +12,7 @@ from functools import reduce
 
 from autograder.gradebook.book import AUTOMATIC, Gradebook
 from autograder.gradebook.policy import kindest
+from autograder.gradebook.strays import is_set_aside
 from autograder.gradebook.students import Enrolment
 from autograder.intake.matching import Matching, match_roster, same_person
 from autograder.model.submission import Student
@@ -75,7 +76,8 @@ def follow_renames(book: Gradebook, source: str, present: set[str]) -> None:
         for key, row in rows.items():
             if not (row.unlisted and row.own == Student(key)):
                 continue
-            if _sources(book, key, source, present):
+            counting = book.store.counting(key)
+            if _sources(book, key, source, present) or (counting and is_set_aside(counting)):
                 continue
             heirs = book.db.execute(
                 "SELECT DISTINCT new.student FROM attempts old JOIN attempts new USING (work)"

@@ -115,7 +115,7 @@ class Store:
             (attempt.id, bool(rivals), key),
         )
         is_read = submission.work and not rivals
-        origin = Origin(submission.chosen, attempt.files) if is_read else None
+        origin = Origin(submission.chosen, attempt.files, submission.parts) if is_read else None
         record_answers(self._db, key, origin, self._course)
         return attempt
 

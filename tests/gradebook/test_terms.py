@@ -261,6 +261,8 @@ class Term:
         self.reopen()
 
     def rename_question(self, who):
+        if len(self.model.counting(who)) != 1:
+            return  # a new name is known by the answers, so there has to be one
         question = replace(self.office.course.written[0], name=f"why{next(self.numbers)}")
         self.office.course = replace(self.office.course, written=(question,))
         self.reopen()
