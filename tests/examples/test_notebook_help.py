@@ -33,7 +33,7 @@ def test_every_course_has_the_same_copy(name):
     assert len(copies) == 1, f"Copy solutions/{name} into each example's solutions folder."
 
 
-@pytest.mark.parametrize("body", ["...", '"""The mean."""\n    ...  # later', "pass", "return ..."])
+@pytest.mark.parametrize("body", ["...", '"""The mean."""\n    ...  # later', "return ..."])
 def test_a_stub_is_called_that_and_gets_no_advice(student, body):
     check, demo = answering(student, f"def mean(values):\n    {body}")
 
@@ -51,6 +51,12 @@ def test_a_stub_that_the_answer_calls_is_named(student):
 
     assert "`total` is not written yet" in check
     assert demo == "Skipped, because `total` is not written yet.\n"
+
+
+def test_a_helper_that_does_nothing_on_purpose_is_no_stub(student):
+    code = "def log(x):\n    pass\ndef mean(v):\n    log(v)\n    return sum(v) / len(v)"
+
+    assert answering(student, code)[1] == "With one very tall person: 191.75\n"
 
 
 def test_a_function_whose_cell_has_not_run_is_named(student):
@@ -91,7 +97,7 @@ def test_an_error_shows_the_students_lines_and_no_advice(student, line, error):
     for text in (check, demo):
         assert error in text and f"in count, line 2: {line}" in text
         assert "in mean, line 4: return 9 / count(values)" in text
-    assert ADVICE not in check
+    assert "called by the check: got = mean([1, 2, 6])" in check and ADVICE not in check
 
 
 def test_an_error_in_the_students_own_file_shows_its_line(student):

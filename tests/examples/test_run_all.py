@@ -32,6 +32,7 @@ def assert_all_is_well(student, ran):
     assert all(PASSED in check_of(ran, question) for question in student.questions)
     assert sum(cell.pictures for cell in ran) == PICTURES[student.course.name]
     assert not [cell.text for cell in ran if re.search("Skipped|stopped|Warning", cell.text)]
+    assert not [cell.text for cell in ran if "scikit-learn: False" in cell.text]
 
 
 def test_the_untouched_handout_runs_to_its_end(student):

@@ -59,7 +59,7 @@ def _show_check(result):
     _failing.update(tested)
     count = len(result.test_cases)
     heading = f"{result.name}: {len(failed)} of {count} case{'s' if count > 1 else ''} failed"
-    text = _explain(tested, zip(failed, errors, strict=True))
+    text = _explain(tested, zip(failed, errors, strict=True), result.source)
     return {
         "text/plain": f"{heading}\n\n{text}",
         "text/html": f"<p><strong style='color: #d32f2f'>{html.escape(heading)}</strong></p>"
@@ -72,7 +72,7 @@ def _tested_names(cases):
     return [name for name in dict.fromkeys(names) if name != "env"]
 
 
-def _explain(tested, failures):
+def _explain(tested, failures, source):
     notebook = get_ipython().user_ns
     if missing := [name for name in tested if name not in notebook]:
         return f"{_are(missing)} not defined. Write your answer, run its cell, and check again."
@@ -83,9 +83,9 @@ def _explain(tested, failures):
             return parts[0]
     raised = []
     for case, error in failures:
-        own = _own_lines(error)
+        own, test_line = _own_lines(error), _test_line(case, error, source)
         if isinstance(error, AssertionError) and not own:
-            lines = [str(error).strip() or f"This is not true: {_test_line(case, error)}"]
+            lines = [str(error).strip() or f"This is not true: {test_line}"]
             # The case's advice is about a wrong result, so it would mislead in any other failure.
             if case.failure_message and not stubs:
                 lines.append(f"About this case: {case.failure_message}")
@@ -93,16 +93,17 @@ def _explain(tested, failures):
             lines = ["The same error as above."]
         else:
             raised.append(where)
-            lines = [*where, f"  called by the check: {_test_line(case, error)}"]
+            lines = [*where, f"  called by the check: {test_line}"]
         title = inspect.getdoc(case.body.test_func) or case.name
         parts.append(f"✗ {title}\n" + textwrap.indent("\n".join(lines), "  "))
     return "\n\n".join(parts)
 
 
-def _test_line(case, error):
-    code = case.body.test_func.__code__
-    frames = traceback.extract_tb(error.__traceback__)
-    return next(frame.line for frame in frames if frame.filename == code.co_filename)
+def _test_line(case, error, source):
+    """Tests may be kept in the notebook's metadata, where a traceback cannot find their text."""
+    code, frames = case.body.test_func.__code__, traceback.walk_tb(error.__traceback__)
+    number = next(number for frame, number in frames if frame.f_code is code)
+    return source.split("\n")[number - 1].strip()
 
 
 # Demonstrations
@@ -185,7 +186,7 @@ def _parse(function):
 
 def _is_stub(tree):
     body = tree.body[ast.get_docstring(tree) is not None :] if hasattr(tree, "name") else [tree]
-    return {ast.unparse(statement) for statement in body} <= {"...", "pass", "return ..."}
+    return {ast.unparse(statement) for statement in body} <= {"...", "return ..."}
 
 
 def _own_lines(error):
