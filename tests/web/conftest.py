@@ -7,9 +7,16 @@ import sys
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from autograder.config import load_config
+from autograder.web import background
+from autograder.web.app import create_app
+from autograder.web.state import ReviewState
+from autograder.workers.executors import WorkerOptions
 from tests.support import markdown, run_triage, solved_notebook
+from tests.web.browsing import Marker
+from tests.web.keyboard import go
 
 ANSWERS = {
     "ann": "When an *extreme* value pulls $\\bar{x}$ away. Use the median.",
@@ -40,9 +47,12 @@ class Classroom:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(notebook if isinstance(notebook, str) else json.dumps(notebook), "utf-8")
 
-    def grade(self):
-        done = run_triage("grade", "handed-in", "--no-hints", cwd=self.root)
+    def run(self, *arguments):
+        done = run_triage(*arguments, cwd=self.root)
         assert done.returncode in (0, 1), done.stderr
+
+    def grade(self):
+        self.run("grade", "handed-in", "--no-hints")
 
     def column(self, name, file="results/grades.csv", key="student"):
         with (self.root / file).open(encoding="utf-8-sig", newline="") as opened:
@@ -77,6 +87,54 @@ def graded(tiny_course, tmp_path_factory):
 @pytest.fixture
 def room(graded, tmp_path):
     return Classroom(shutil.copytree(graded.root, tmp_path / "course"))
+
+
+@pytest.fixture
+def state(room, monkeypatch):
+    """It publishes without a process of its own, which only `Classroom.served` starts."""
+    monkeypatch.setattr(background, "_elsewhere", background._on_gradebook)
+    state = ReviewState(
+        load_config(room.root), room.root / "results", WorkerOptions(jobs=1).make_executor
+    )
+    yield state
+    state.publisher.close()
+
+
+@pytest.fixture
+def app(state):
+    return create_app(state, "secret")
+
+
+@pytest.fixture
+def ta(app):
+    return Marker(app, "First")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def sit_down(browser, stack):
+    """Gives a marker a browser of their own, at the first page."""
+    errors = []
+
+    def sit_down(address, name):
+        page = stack.enter_context(browser.new_context()).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda line: "Content Security" in line.text and errors.append(line))
+        page.goto(address)
+        expect(page.locator("#name")).to_be_focused()
+        page.keyboard.type(name)
+        go(page, "Enter")
+        return page
+
+    yield sit_down
+    assert not errors
 
 
 @pytest.fixture

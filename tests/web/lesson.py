@@ -63,7 +63,11 @@ def answered(harm, cut="Low."):
 
 
 def saved(cells):
-    stored = [{"cell_type": cell.kind, "source": cell.source, "metadata": {}} for cell in cells]
+    """A cell that is a dict is already as a notebook stores it."""
+    stored = [
+        cell if isinstance(cell, dict) else {"cell_type": cell.kind, "source": cell.source}
+        for cell in cells
+    ]
     return json.dumps({"cells": stored, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
 

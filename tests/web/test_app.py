@@ -1,71 +1,19 @@
 import csv
-import io
-import json
 import socket
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from bs4 import BeautifulSoup
 from werkzeug.test import Client
 
-from autograder.config import load_config
 from autograder.model.submission import Student
 from autograder.web import queue
 from autograder.web import state as state_module
 from autograder.web.app import create_app
-from autograder.web.state import ReviewState
-from autograder.workers.executors import WorkerOptions
 from tests.support import run_triage
+from tests.web.browsing import Marker
 
 NEXT = "/secret/next?question=outliers"
-
-
-class Marker:
-    """A browser with no script: it loads pages and sends their forms."""
-
-    def __init__(self, app, name):
-        self.client = Client(app)
-        self.open("/secret/").send("form.welcome", name=name)
-
-    def open(self, path, **options):
-        self.response = self.client.open(path, **options)
-        if self.response.location:
-            return self.open(self.response.location)
-        self.path, self.page = path, BeautifulSoup(self.response.text, "html.parser")
-        self.text = " ".join(self.page.text.split())
-        return self
-
-    def follow(self, words):
-        return self.open(next(a["href"] for a in self.page.select("a") if words in a.text))
-
-    def send(self, selector, headers=None, **fields):
-        form = self.page.select_one(selector)
-        sent = form.select("input[name]:not([type=checkbox], [type=file])")
-        data = {field["name"]: field.get("value", "") for field in sent} | fields
-        return self.open(form.get("action", self.path), method="POST", data=data, headers=headers)
-
-    def answer_of(self, key):
-        return self.open(f"/secret/student?key={key}").follow("Open the answer")
-
-
-@pytest.fixture
-def state(room):
-    state = ReviewState(
-        load_config(room.root), room.root / "results", WorkerOptions(jobs=1).make_executor
-    )
-    yield state
-    state.publisher.close()
-
-
-@pytest.fixture
-def app(state):
-    return create_app(state, "secret")
-
-
-@pytest.fixture
-def ta(app):
-    return Marker(app, "First")
 
 
 def score(state, key):
@@ -161,23 +109,54 @@ def test_rubric_points_follow_the_page_and_then_the_file(ta, room, state, monkey
     assert room.column("total")["bob"] == "11"
 
 
-def test_a_person_chooses_a_file_attaches_a_repair_and_overrides(ta, room, state):
-    ta.open("/secret/needs").follow("gus").send("form:has([value$='second.ipynb'])")
-    assert "My second thought." in ta.follow("Open the answer").text
+def test_a_save_is_refused_if_the_rubric_is_not_the_one_that_was_shown(app, ta, state):
+    ta.answer_of("bob")
+    other = Marker(app, "Second").answer_of("ann").follow("Edit rubric")
+    other.send("form.rubric", **{"points:extreme": "1"})
 
-    ta.open("/secret/needs").follow("fay")
-    ta.send("form[enctype]", repaired=(io.BytesIO(b"{"), "fixed.ipynb"))
-    assert "Nothing was changed" in ta.text
-    repair = io.BytesIO(json.dumps(room.notebook("Whole again.")).encode())
-    ta.send("form[enctype]", repaired=(repair, "fixed.ipynb"))
-    ta.send("form:has(select)", target="mean", points="40", reason="Late repair")
-    assert "from 0 to 4" in ta.text
-    ta.send("form:has(select)", target="mean", points="3")
+    ta.send("#mark", item="extreme", comment="Keep me")
+    assert "rubric changed" in ta.text and score(state, "bob") is None
+    assert ta.page.select_one("[checked]")["value"] == "extreme"
 
-    assert "No student does" in ta.open("/secret/needs").text
-    state.publisher.close()
-    autograded = room.column("autograded")
-    assert (autograded["gus"], autograded["fay"]) == ("10", "9")
+    ta.send("#mark", item="extreme")
+    assert score(state, "bob") == 1
+
+
+def test_two_markers_edit_one_rubric_and_neither_overwrites_unawares(app, ta):
+    pages = [each.open("/secret/rubric?question=outliers") for each in (ta, Marker(app, "Second"))]
+    ta.send(
+        "form.rubric", action="add", new_text="Is vague", new_points="-1", **{"points:median": "1"}
+    )
+
+    other = pages[1].send("form.rubric", **{"text:extreme": "Pulled", "points:median": "0.5"})
+    assert "Someone changed “2” to “1”" in other.text
+    other.send("form.rubric", action="up:median")
+
+    assert [field["value"] for field in other.page.select(".rubric [required]")] == [
+        *("Offers a sturdier summary", "0.5", "Pulled", "3", "Is vague", "-1")
+    ]
+
+
+def test_marking_goes_on_while_the_rubrics_file_has_a_typo(ta, room, state, monkeypatch):
+    monkeypatch.setattr(state_module, "RECHECK_SECONDS", 0)
+    ta.answer_of("bob")
+    (room.root / "solutions" / "rubrics.yaml").write_text("outliers: [", "utf-8")
+
+    ta.send("#mark", item="extreme")
+
+    assert "Saved 3 of 5" in ta.text and "rubrics.yaml" in ta.page.select_one("[role=alert]").text
+
+
+def test_a_lone_marker_gets_the_last_answer_back_after_a_restart(ta, state):
+    for key in ("ann", "bob", "dan"):
+        last = ta.answer_of(key).send("#mark", points="1").open(NEXT).path
+
+    again = Marker(create_app(state, "secret"), "First").open(NEXT)
+    assert again.path == last and "has this answer open" not in again.text
+
+    assert (
+        "the rest are open with First" in Marker(create_app(state, "secret"), "Kim").open(NEXT).text
+    )
 
 
 @pytest.mark.slow
@@ -208,13 +187,21 @@ def test_a_bad_address_gets_a_page_and_no_traceback(ta):
     assert ta.open("/secret/students?start=99&find=%25").response.status_code == 200
 
 
-def test_a_student_is_found_by_id_or_by_name_in_any_order_and_without_accents(ta, state):
+def test_a_student_is_found_by_id_or_by_name_as_any_keyboard_types_it(ta, state):
+    names = {
+        Student("ann", "Núñez, Ana", ids=("S4711",)): ("ana nunez", "Núñez, Ana", "s4711"),
+        Student("bob", "Jan Łukasiewicz"): ("Lukas", "ŁUKAS"),
+        Student("cat", "Siân O\u2019Brien"): ("o'brien", "obrien", "o brien"),
+        Student("dan", "Søren Groß"): ("soren gross",),
+    }
     with state.open() as book:
-        book.students.save(Student("ann", "Núñez, Ana", ids=("S4711",)))
+        for student in names:
+            book.students.save(student)
 
-    for wanted in ("ana nunez", "Núñez, Ana", "s4711"):
-        ta.open("/secret/students", query_string={"find": wanted})
-        assert ta.path == "/secret/student?key=ann"
+    for student, spellings in names.items():
+        for wanted in spellings:
+            ta.open("/secret/students", query_string={"find": wanted})
+            assert ta.path == f"/secret/student?key={student.key}"
     assert "Nobody matches" in ta.open("/secret/students?find=ana+smith").text
 
 

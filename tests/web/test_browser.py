@@ -1,40 +1,14 @@
-import shutil
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import run_triage
 from tests.web.hostile import attacks, hostile_cells
+from tests.web.keyboard import answer, go, keys, start
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-
-
-@pytest.fixture
-def sit_down(browser, stack):
-    """Gives a marker a browser of their own, at the first page."""
-    errors = []
-
-    def sit_down(address, name):
-        page = stack.enter_context(browser.new_context()).new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
-        expect(page.locator("#name")).to_be_focused()
-        page.keyboard.type(name)
-        go(page, "Enter")
-        return page
-
-    yield sit_down
-    assert not errors
 
 
 @pytest.fixture
@@ -51,25 +25,6 @@ def listener():
         Thread(target=server.serve_forever).start()
         yield server
         server.shutdown()
-
-
-def keys(page, *names):
-    for name in names:
-        page.keyboard.press(name)
-
-
-def go(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def start(page):
-    expect(page.locator("a.primary")).to_be_focused()
-    go(page, "Enter")
-
-
-def answer(page):
-    return page.locator("#text").inner_text()
 
 
 def test_a_class_is_marked_by_keyboard_alone_and_the_totals_reach_the_export(room, sit_down):
@@ -155,7 +110,7 @@ def test_nothing_in_a_notebook_runs_loads_or_breaks_the_page(room, sit_down, lis
 
     def assert_quiet():
         page.wait_for_load_state("networkidle")
-        assert [frame.evaluate("window.ran") for frame in page.frames] == [None] * len(page.frames)
+        assert page.evaluate("window.ran") is None and not page.locator(".prose [href]").count()
         expect(page.locator("header nav")).to_be_visible()
         assert listener.connections == 0
 
@@ -164,18 +119,18 @@ def test_nothing_in_a_notebook_runs_loads_or_breaks_the_page(room, sit_down, lis
         for name in ("page", key):
             page.goto(f"{address}students")
             page.get_by_role("link", name=name, exact=True).click()
-            expect(page.frame_locator("iframe").locator("body")).to_contain_text("<script>")
+            expect(page.locator(".notebook")).to_contain_text("<script>")
             assert_quiet()
         page.locator("summary", has_text="outliers").click()
         page.get_by_text("Open the answer").click()
         page.wait_for_load_state()
         keys(page, "w", "1")
-        expect(page.frame_locator("iframe").locator("h1")).to_have_text("Centre and spread")
+        expect(page.locator(".notebook h1")).to_have_text("Centre and spread")
         assert_quiet()
         go(page, "Enter")
         expect(page.locator(".flash")).to_have_text("Saved 3 of 5.")
         page.goto(f"{address}similarity")
-        page.get_by_role("link", name="Pair 1").click()
+        page.get_by_role("link", name="2 students").first.click()
         expect(page.locator(".sides")).to_contain_text("<script>")
         assert_quiet()
 

@@ -2,12 +2,8 @@
 
 import pytest
 
-from autograder.config import load_config
 from autograder.model.result import CodeError, Doubt
 from autograder.model.storage import dump
-from autograder.web.app import create_app
-from autograder.web.state import ReviewState
-from tests.web.test_app import Marker
 
 CAUSE = "The file <script>alert(1)</script> is missing."
 DECIDE, UNDO = "form:has([value=award])", "form:has([value=undo])"
@@ -27,16 +23,9 @@ def waiting(state):
 
 
 @pytest.fixture
-def state(room):
-    state = ReviewState(load_config(room.root), room.root / "results", None)
+def ta(ta, state):
     raise_doubt(state, "ann", "bob")
-    yield state
-    state.publisher.close()
-
-
-@pytest.fixture
-def ta(state):
-    return Marker(create_app(state, "secret"), "Kim").open("/secret/needs")
+    return ta.open("/secret/needs")
 
 
 def test_a_cause_is_one_entry_with_one_button_and_an_undo(ta, state, room):
@@ -62,7 +51,7 @@ def test_a_students_page_shows_the_place_and_settles_for_them_alone(ta, state):
     ta.send(DECIDE, action="award")
 
     assert waiting(state) == ["bob"]
-    assert "Kim: Awarded full points on mean" in ta.text
+    assert "First: Awarded full points on mean" in ta.text
     ta.follow("Everyone with this cause").send(f"table {UNDO}", action="undo")
     assert ta.path.startswith("/secret/cause?")
     assert waiting(state) == ["ann", "bob"]
