@@ -44,7 +44,6 @@ class Intake:
     students: int
     untimed: int  # students for whom it gives no time
     outdated: tuple[str, ...]  # students whose newer work, stored earlier, still counts
-    unmatched: tuple[tuple[str, str], ...]  # files that are nobody's, and why
     action: int  # its number for `triage undo`
     news: tuple[str, ...]  # what else changed in the gradebook
 
@@ -90,15 +89,7 @@ def take_in(
     _in_commits(book, sorted(by_student), store, progress)
     follow_renames(book, source, set(by_student))
     untimed = sum(any(not a.receipt.time for a in theirs) for theirs in by_student.values())
-    return Intake(
-        download.kind,
-        len(by_student),
-        untimed,
-        tuple(outdated),
-        tuple((stray.path, stray.reason) for stray in book.strays() if not stray.key),
-        action,
-        tuple(news),
-    )
+    return Intake(download.kind, len(by_student), untimed, tuple(outdated), action, tuple(news))
 
 
 def grade(

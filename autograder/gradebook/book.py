@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -259,9 +259,6 @@ class Gradebook:
                 remedy = "One in grading_config.yaml is removed there."
                 raise InputError(key, "`triage extend` gave this student no extension.", remedy)
             self.note(key, "Removed the extension", by)
-
-    def stray_extensions(self) -> list[str]:
-        return list(self.extensions.configured().strays)
 
     def note(self, key: str, text: str, by: str) -> None:
         at = datetime.now(UTC).isoformat()

@@ -95,7 +95,9 @@ def test_a_term_from_first_download_to_regrade(course_copy, tmp_path):
     (folder / "notes.csv").write_text("a,b\n", encoding="utf-8")
     (folder / "roster.csv").write_text("username\nada\nbo\ncy\n", encoding="utf-8")
 
-    first = run_triage("grade", folder, "--roster", folder / "roster.csv", cwd=course_copy)
+    first = run_triage(
+        "grade", "--no-hints", folder, "--roster", folder / "roster.csv", cwd=course_copy
+    )
 
     assert first.returncode == 1, first.stderr
     assert column(out) == {"ada": "7", "bo": "", "cy": ""}
@@ -103,8 +105,11 @@ def test_a_term_from_first_download_to_regrade(course_copy, tmp_path):
         assert text in first.stdout
     assert "roster.csv" not in first.stdout
 
+    assert run_triage("assign", "notes.csv", "--dismiss", cwd=course_copy).returncode == 0
     edit_master(course_copy, "mean([1, 2, 6]) == 3", "mean([1, 2, 9]) == 4")
-    late = run_triage("grade", hand_in(course_copy, tmp_path / "bo.ipynb"), cwd=course_copy)
+    late = run_triage(
+        "grade", "--no-hints", hand_in(course_copy, tmp_path / "bo.ipynb"), cwd=course_copy
+    )
 
     assert late.returncode == 0, late.stdout + late.stderr
     assert column(out) == {"ada": "6", "bo": "10", "cy": ""}
@@ -114,7 +119,7 @@ def test_a_term_from_first_download_to_regrade(course_copy, tmp_path):
 def test_the_courses_own_folders_are_never_taken_for_students(course_copy):
     hand_in(course_copy, course_copy / "ada.ipynb")
 
-    assert run_triage("grade", ".", cwd=course_copy).returncode == 0
+    assert run_triage("grade", "--no-hints", ".", cwd=course_copy).returncode == 0
     assert [*column(course_copy / "results")] == ["ada"]
 
 
@@ -129,9 +134,9 @@ def test_overrides_and_extensions_are_published_at_once(course_copy, tmp_path):
         file.write("  penalty_per_day: 20%\n  extensions: {nobody: 2031-03-09}\n")
     out, folder = course_copy / "results", tmp_path / "download"
     hand_in(course_copy, folder / "HW1_ada_attempt_2031-03-05-09-00-00_tiny.ipynb")
-    summary = triage("grade", folder, status=1)
+    summary = triage("grade", "--no-hints", folder, status=1)
     assert "Blackboard" in summary
-    assert "  nobody" in summary
+    assert "extension for nobody" in summary
 
     triage("override", "ada", "outliers", "5", "--reason", "Oral exam.", "--by", "Kim")
     assert column(out, "total") == {"ada": "12"}
@@ -216,7 +221,9 @@ def test_points_lost_to_a_package_that_we_lack_go_to_a_person(tiny_course, tmp_p
     notebook = solved_notebook(load_config(tiny_course), {"mean": answer})
     (tmp_path / "ada.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
 
-    done = run_triage("grade", "ada.ipynb", "--course", tiny_course, "--out", "out", cwd=tmp_path)
+    done = run_triage(
+        "grade", "--no-hints", "ada.ipynb", "--course", tiny_course, "--out", "out", cwd=tmp_path
+    )
 
     assert done.returncode == 1
     assert "absent_package" in done.stdout

@@ -140,6 +140,6 @@ def test_extensions_in_the_settings_apply_by_any_name_and_strays_are_reported(of
 
     with office.open() as book:
         assert book.student_grade("1001").late_share == 0
-        assert book.stray_extensions() == ["nobody"]
+        assert book.extensions.configured().strays == ("nobody",)
         book.extend("1001", DUE + 2 * DAY, "", "ta")
         assert book.student_grade("1001").late_share == Fraction(1, 10)
