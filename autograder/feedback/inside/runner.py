@@ -27,6 +27,7 @@ from autograder.sandbox.faults import CELL_PREFIX
 
 _MOST_STEPS = 300_000  # in one case, for the reference and the student's own code
 _PROBE_STEPS = 500  # spent on failed cases in the hope that a candidate mends one
+_ESTIMATED_ON = 30  # samples
 _FEW_CASES = 2  # so few that half a repair may mend none of them, and only some samples
 
 Verdict = tuple[list[int], int]  # the failed cases, and how many samples are wrong
@@ -69,7 +70,7 @@ class Runner:
             else:
                 slowest = max(slowest, time.process_time() - began)
                 self._steps[index] = max(self._steps[index], self._meter.last // 4)
-        wrong = self._wrong_samples()
+        wrong = self._estimate_wrong()
         if not self._has_looked:
             self._has_looked, self._meter.seconds = True, 0.05 + 20 * slowest
             self._clues = wrong[:2] + wrong[2:][-1:] if len(failed) <= _FEW_CASES else []
@@ -215,7 +216,9 @@ class Runner:
                 return None
             if is_enough or len(failed) == len(mendable):
                 wrong = (
-                    len(self._wrong_samples()) if any(map(self._is_right, self._clues)) else samples
+                    len(self._estimate_wrong())
+                    if any(map(self._is_right, self._clues))
+                    else samples
                 )
                 return (before, wrong) if 1.3 * wrong < samples else None
         for index in waiting:
@@ -224,26 +227,36 @@ class Runner:
                 if self._meter.ran_out or len(failed) >= len(before):
                     self._order.insert(0, self._order.pop(self._order.index(index)))
                     return None
-        wrong = len(self._wrong_samples(lenient=not failed))
-        return None if not before and wrong >= samples else (sorted(failed), wrong)
+        if failed:
+            return sorted(failed), len(self._estimate_wrong())
+        wrong = self._count_wrong(_ESTIMATED_ON if before else samples)
+        return None if not before and wrong >= samples else ([], wrong)
 
     def _is_right(self, sample: Sample) -> bool:
         return same(self._samples.result(sample, self._namespace), sample.right)
 
-    def _wrong_samples(self, *, lenient: bool = False) -> list[Sample]:
-        """Once the cases pass, they allow their own calls' results, and others like those."""
+    def _count_wrong(self, most: int) -> int:
+        """For code that passes the cases. They allow their own calls' results, and others like them."""
         wrong: list[Sample] = []
         allowed: set[Sample | None] = set()
         for sample in self._samples.all:
-            if sample.parent in allowed:
-                continue
-            if not self._is_right(sample):
-                if lenient and sample.case is not None:
-                    allowed.add(sample)
-                else:
+            if sample.parent not in allowed and not self._is_right(sample):
+                if sample.case is None:
                     wrong.append(sample)
-                if self._meter.ran_out and not lenient:
-                    return self._samples.all
+                else:
+                    allowed.add(sample)
+            if len(wrong) >= most:
+                break
+        return len(wrong)
+
+    def _estimate_wrong(self) -> list[Sample]:
+        """Among a few of the samples. That is enough to tell which of two failures is nearer."""
+        every = self._samples.all
+        some, wrong = every[:: len(every) // _ESTIMATED_ON + 1], []
+        for sample in some:
+            wrong += [] if self._is_right(sample) else [sample]
+            if self._meter.ran_out:
+                return some
         return wrong
 
 

@@ -39,12 +39,13 @@ class Part:
 
     @cached_property
     def fixed(self) -> frozenset[int]:
-        """The lines that are never changed, and that do not count towards the part's size."""
+        """The lines that are never changed."""
         return frozenset(i for i, line in enumerate(self.written) if self._is_fixed(line))
 
     @property
     def size(self) -> int:
-        return len(self.lines) - len(self.fixed)
+        """Its lines of code. A function's `def` is one, and its docstring is not."""
+        return len(self.lines) - len(self.fixed) + bool(self.name)
 
     @property
     def is_blank(self) -> bool:
@@ -67,6 +68,7 @@ class Answer:
     parts: tuple[Part, ...]
     variables: tuple[str, ...]  # the tested names that its cells compute
     setup: str  # the imports and constants that it uses
+    names: tuple[str, ...]  # all that the notebook defines
     steps: Steps  # that bring the notebook to where the parts can be run
 
     def as_solution(self) -> Solution:
@@ -122,7 +124,7 @@ def _answer_after(steps: Steps, question: Question, course: Course) -> Answer:
         for each in statements(steps)
         if each.is_definition and each.binds & used and not each.source.startswith(("def ", "@"))
     )
-    return Answer(tuple(parts), variables, "\n".join(setup), steps[:start])
+    return Answer(tuple(parts), variables, "\n".join(setup), tuple(last), steps[:start])
 
 
 def _last_to_set(steps: Steps) -> dict[str, Run]:

@@ -23,6 +23,7 @@ from autograder.feedback.search.lines import (
     parse,
     read,
     renamed,
+    spliced,
     split,
     tokens,
     variables,
@@ -161,6 +162,8 @@ class Borrower:
                 yield reworded(cost, lines, index, text)
             if lines[index].is_header and end_of_block(lines, index) == index + 2:
                 yield from self._replacements(lines, index)
+            elif not lines[index].is_header:
+                yield from self._guards(lines[index], index)
         for index, depth in gaps(self._part, lines):
             known, side = variables(lines[:index]), _side(lines, index, index)
             unset = {name for name in self._names if name not in known}
@@ -180,6 +183,17 @@ class Borrower:
                 alike = likeness(text + block[1].text, header.text + body.text)
                 new = header._replace(text=text), body._replace(text=block[1].text)
                 yield Edit(4.8 - 3 * alike - _discount(count), index, index + 2, new)
+            elif len(block) == 1 and header.keyword in ("if", "for", "while"):
+                alike = likeness(block[0].text, f"{header.text} {body.text}")
+                new = header._replace(text=block[0].text), body._replace(text="")
+                yield Edit(6 - 3 * alike - _discount(count), index, index + 2, new)
+
+    def _guards(self, line: Line, index: int) -> Iterator[Edit]:
+        """A condition that right answers put above a statement like this one."""
+        for block, count in self._blocks.items():
+            if block[0].keyword == "if" and (alike := likeness(block[-1].text, line.text)) >= 0.5:
+                new = Line(line.depth, block[0].text), line._replace(depth=line.depth + 1)
+                yield Edit(5 - 2 * alike - _discount(count), index, index + 1, new)
 
     def _rewrite(self, text: str) -> list[Rewrite]:
         found = [*self._whole_lines(text)]
@@ -188,7 +202,7 @@ class Borrower:
                 before, own, after = split(text, node)
                 is_test = getattr(parent, "test", None) is node or isinstance(parent, ast.BoolOp)
                 options = self._tests(own) if is_test else self._values(own, node, parent)
-                found += [(cost, f"{before}({new}){after}") for cost, new in options]
+                found += [(cost, spliced(before, new, after)) for cost, new in options]
         return found
 
     def _whole_lines(self, text: str) -> Iterator[Rewrite]:

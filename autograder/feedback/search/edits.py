@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from keyword import iskeyword
 from typing import NamedTuple
 
 from autograder.feedback.search.answer import Part
@@ -68,8 +69,8 @@ def placed(block: Sequence[Line], depth: int, origin: int) -> Lines:
     return tuple(Line(line.depth - block[0].depth + depth, line.text, origin) for line in block)
 
 
-def general_edits(part: Part, lines: Lines, functions: Sequence[str]) -> Iterator[Edit]:
-    """`functions` are the names of the answer's functions, any of which a line may have meant."""
+def general_edits(part: Part, lines: Lines, others: Sequence[str]) -> Iterator[Edit]:
+    """`others` are the names in the rest of the notebook, any of which a line may have meant."""
     for index in editable(part, lines):
         block = lines[index : end_of_block(lines, index)]
         names = variables(lines[: index + 1])
@@ -79,7 +80,7 @@ def general_edits(part: Part, lines: Lines, functions: Sequence[str]) -> Iterato
             yield Edit(0.7 + len(block) / 5, index, index + len(block), deleted(block))
             yield from _moves(part, lines, index, block)
         yield from _indents(lines, index)
-    yield from _misspellings(lines, functions)
+    yield from _misspellings(lines, others)
     if part.name:
         yield from _missing_returns(part, lines)
 
@@ -114,15 +115,16 @@ def _moves(part: Part, lines: Lines, start: int, block: Lines) -> Iterator[Edit]
             yield Edit(cost, start, index, (*gone, *lines[stop:index], *moved))
 
 
-def _misspellings(lines: Lines, functions: Sequence[str]) -> Iterator[Edit]:
+def _misspellings(lines: Lines, others: Sequence[str]) -> Iterator[Edit]:
     """One name is replaced wherever it stands."""
     names, given = variables(lines), parameters(lines)
     words = dict.fromkeys(word for line in lines for word in tokens(line.text))
     unread = [name for name in given if sum(name in tokens(line.text) for line in lines) == 1]
     for word in words:
-        if not word.isidentifier() or word in (*given, *functions) or hasattr(builtins, word):
+        is_defined = word in (*given, *others) or hasattr(builtins, word) or iskeyword(word)
+        if is_defined or not word.isidentifier():
             continue
-        known = [name for name in (*names, *functions, "True", "False", "None") if name != word]
+        known = [name for name in (*names, *others, "True", "False", "None") if name != word]
         for name in get_close_matches(word, known, 2, 0.7) + unread * (word not in names):
             new = tuple(line._replace(text=renamed(line.text, {word: name})) for line in lines)
             yield Edit(0.3, 0, len(lines), new)

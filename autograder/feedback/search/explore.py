@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from autograder.feedback.search.answer import Part
+from autograder.feedback.search.answer import Answer
 from autograder.feedback.search.borrowing import Borrower
 from autograder.feedback.search.edits import MOST_CHANGED, Edit, editable, general_edits
 from autograder.feedback.search.lines import Lines, deleted, end_of_block, likeness, source_of
@@ -14,7 +14,7 @@ from autograder.feedback.search.trials import Failures, Trials
 from autograder.model.task import Solution
 
 _BATCH = 40  # candidates in one message to the sandbox
-_MOST_BUILT_ON = 14
+_MOST_BUILT_ON = 30
 _ALIKE_BUILT_ON = 2  # of those, how many may fail in just the same way
 
 
@@ -31,8 +31,10 @@ class _Start:
 
 
 class Explorer:
-    def __init__(self, parts: Sequence[Part], trials: Trials, right: Sequence[Solution]) -> None:
-        self._parts, self._trials = parts, trials
+    def __init__(self, answer: Answer, trials: Trials, right: Sequence[Solution]) -> None:
+        self._parts = parts = answer.parts
+        self._names, self._trials = answer.names, trials
+        self._helpful: set[tuple[int, Lines]] = set()  # edits that have mended something
         self._borrowers = [Borrower(part, right) for part in parts]
         self._original = tuple(part.lines for part in parts)
         self._tried: set[tuple[str, ...]] = set()
@@ -55,7 +57,7 @@ class Explorer:
                     if self._rests_on_own_code(program):
                         yield program
                 elif start.edits + 1 < MOST_CHANGED:
-                    cost = start.cost + cost / 4 + 0.6 + 1.6 * left.share_of(start.failures)
+                    cost = start.cost + cost / 4 + 0.1 + 2.6 * left.share_of(start.failures)
                     following = _Start(program, left, cost, start.edits + 1)
                     heapq.heappush(queue, (cost, next(order), following))
             if start.waiting:
@@ -64,7 +66,6 @@ class Explorer:
     def _edits_of(self, start: _Start) -> list[tuple[float, int, Edit]]:
         """Only code that a failed case runs can be at fault."""
         runs = self._trials.look(_sources(start.program))[1]
-        functions = [part.name for part in self._parts if part.name]
         is_full = sum(map(changed_lines, start.program)) >= MOST_CHANGED
         found = []
         for index, (part, lines) in enumerate(zip(self._parts, start.program, strict=True)):
@@ -76,12 +77,14 @@ class Explorer:
             shares = [
                 sum(i in own for own in ran.values()) / (len(ran) or 1) for i in range(len(lines))
             ]
-            edits = *general_edits(part, lines, functions), *self._borrowers[index].edits(lines)
+            edits = *general_edits(part, lines, self._names), *self._borrowers[index].edits(lines)
             for edit in edits:
                 is_in_line = edit.stop - edit.start == len(edit.new) == 1
                 if is_full and not (is_in_line and lines[edit.start].edit):
                     continue
-                if not is_in_line or not runs or edit.new[0].depth != lines[edit.start].depth:
+                if start.edits and (index, edit.new) in self._helpful:
+                    found.append((edit.cost / 4 - 1, index, edit))
+                elif not is_in_line or not runs or edit.new[0].depth != lines[edit.start].depth:
                     found.append((edit.cost, index, edit))
                 elif share := shares[edit.start] or lines[edit.start].keyword == "else":
                     found.append((edit.cost + (1 - share) / 2, index, edit))
@@ -92,22 +95,23 @@ class Explorer:
         self, start: _Start, waiting: list[tuple[float, int, Edit]]
     ) -> Iterator[tuple[float, Program, Failures]]:
         """Those of the next candidates that fail less than their start."""
-        batch: list[tuple[float, Program, tuple[str, ...], int]] = []
+        batch: list[tuple[Edit, Program, tuple[str, ...], int]] = []
         sources = _sources(start.program)
         while waiting and len(batch) < _BATCH:
-            cost, index, edit = waiting.pop()
+            _, index, edit = waiting.pop()
             lines = edit.applied(start.program[index], start.edits + 1)
             changed = (*sources[:index], source_of(lines), *sources[index + 1 :])
             if changed not in self._tried:
                 self._tried.add(changed)
                 program = _with(start.program, index, lines)
                 if could_be_place(self._parts, program):
-                    batch.append((cost, program, changed, index))
+                    batch.append((edit, program, changed, index))
         candidates = [(changed, start.mendable[index]) for _, _, changed, index in batch]
         verdicts = self._trials.attempt(candidates, start.failures)
-        for (cost, program, _, _), left in zip(batch, verdicts, strict=True):
+        for (edit, program, _, index), left in zip(batch, verdicts, strict=True):
             if left is not None:
-                yield cost, program, left
+                self._helpful.add((index, edit.new))
+                yield edit.cost, program, left
 
     def _passes(self, program: Program) -> bool:
         return self._trials.passes(_sources(program))

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\d[\d.]*(?:e[-+]?\d+)?"""
     r"|\.?\w+(?:=(?!=))?|[-+*/<>=!]=|\*\*|//|\S"
 )
+_OPENINGS = ("(", "[", ", ", " = ", " += ", "return ", "if ", "while ")
 _BLOCKS = (("handlers", ""), ("orelse", "else:"), ("finalbody", "finally:"))
 
 
@@ -126,6 +127,14 @@ def split(text: str, node: ast.expr) -> tuple[str, str, str]:
     """A line's text before, of and after one of its expressions. Offsets count bytes."""
     data, start, end = text.encode(), node.col_offset, node.end_col_offset
     return data[:start].decode(), data[start:end].decode(), data[end:].decode()
+
+
+def spliced(before: str, new: str, after: str) -> str:
+    """With brackets only where they may matter, so that equal edits give equal text."""
+    stands_alone = before.endswith(_OPENINGS) and after[:1] in ("", ")", "]", ",", ":")
+    if new.isidentifier() or (stands_alone and " for " not in new):
+        return before + new + after
+    return f"{before}({new}){after}"
 
 
 def is_read(node: ast.expr) -> bool:

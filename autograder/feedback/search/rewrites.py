@@ -9,7 +9,7 @@ from copy import copy
 from functools import lru_cache
 from itertools import product
 
-from autograder.feedback.search.lines import expressions, is_read, parse, split
+from autograder.feedback.search.lines import expressions, is_read, parse, spliced, split
 
 Rewrite = tuple[float, str]  # its cost, and the new text
 
@@ -58,7 +58,7 @@ def rewrites(text: str, names: tuple[str, ...]) -> list[Rewrite]:
             found += [(cost, before + new + after) for cost, new in _attribute(node)]
         elif is_read(node):
             options = [*_expression(node, names), *_around(node, own, parent)]
-            found += [(cost, f"{before}({new}){after}") for cost, new in options]
+            found += [(cost, spliced(before, new, after)) for cost, new in options]
         elif isinstance(node, ast.Slice | ast.Tuple):
             found += [(cost, before + new + after) for cost, new in _expression(node, names)]
     return found
@@ -152,8 +152,11 @@ def _expression(node: ast.expr, names: tuple[str, ...]) -> Iterator[Rewrite]:
                     )
             yield 1.5, _with(node, left=right, comparators=[left, *others[1:]])
             if isinstance(right, ast.Constant) and type(right.value) is int and not others[1:]:
-                for sign, step in product(("==", "!="), (-1, 1)):
-                    yield 1.2, f"({ast.unparse(left)}) {sign} {right.value + step}"
+                for sign, step in product((ast.Eq(), ast.NotEq()), (-1, 1)):
+                    yield (
+                        1.2,
+                        _with(node, ops=[sign], comparators=[ast.Constant(right.value + step)]),
+                    )
             if others[1:]:
                 yield 1.5, _with(node, ops=operators[:1], comparators=[right])
                 yield 1.5, _with(node, left=right, ops=operators[1:], comparators=others[1:])

@@ -18,7 +18,7 @@ from autograder.sandbox.process import Budget, Process
 
 T = TypeVar("T")
 
-STEPS = 2_400_000  # for one answer; see inside/steps.py
+STEPS = 6_000_000  # for one answer; see inside/steps.py
 SECONDS = 30  # for work that steps do not count, such as long calls into a library
 
 # Each comes after those that it imports.
