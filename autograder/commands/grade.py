@@ -61,9 +61,12 @@ def grade(
     out = out or config.results
     students = read_roster(roster, tell) if roster else None
     source_file = config.master or (config.handout and config.handout.tests)
-    own = [config.dist, config.assignment, config.root / CONFIG_FILE, source_file]
-    ignore = [path for path in (out, roster, *own, source_file and source_file.parent) if path]
-    with _full_disk_explained(out), open_download(submissions, ignore) as download:
+    own = [config.dist, config.assignment, config.root / CONFIG_FILE, config.home, config.downloads]
+    ignore = [path for path in (out, roster, source_file, *own) if path]
+    with (
+        _full_disk_explained(out),
+        open_download(submissions, ignore, config.submitted_as) as download,
+    ):
         build = ensure_built(config)
         workers = WorkerOptions(jobs, container, scheduler, own_code, tell)
         private = (config.root, submissions, out)

@@ -4,8 +4,14 @@ from collections.abc import Iterator
 
 from autograder.gradebook.book import Gradebook
 from autograder.model.finding import Findings
+from autograder.model.grade import StudentGrade
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
+
+
+def may_be_ours(question: str, grade: StudentGrade) -> bool:
+    """Whether the loss may be our fault, so that a hint could blame the student wrongly."""
+    return question in grade.provisional or question in grade.awards
 
 
 def unsearched(book: Gradebook) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.feedback.symptoms import ERRORS
+from autograder.gradebook.findings import may_be_ours
 from autograder.intake.table import as_text
 from autograder.model.finding import Findings
 from autograder.model.grade import StudentGrade
@@ -28,11 +29,6 @@ def with_findings(question: QuestionResult, findings: Findings) -> QuestionResul
 def place_facts(findings: Findings) -> tuple[Fact, ...]:
     lines = ((f"Line {spot.line}", spot.code) for spot in findings.spots)
     return labelled(("Where to look", findings.place)) + labelled(*lines, code=True)
-
-
-def may_be_ours(question: str, grade: StudentGrade) -> bool:
-    """Whether the loss may be our fault, so that a hint could blame the student wrongly."""
-    return question in grade.provisional or question in grade.awards
 
 
 def rows(grade: StudentGrade) -> Iterator[tuple[object, ...]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from autograder.gradebook.findings import may_be_ours
 from autograder.gradebook.scoring import TOTAL
 from autograder.model.course import Course, WrittenQuestion
 from autograder.model.finding import Credit, Findings
@@ -11,7 +12,7 @@ from autograder.model.grade import StudentGrade
 from autograder.model.result import QuestionResult, Result
 from autograder.model.storage import show_points
 from autograder.model.submission import Status
-from autograder.publish.findings import may_be_ours, place_facts, with_findings
+from autograder.publish.findings import place_facts, with_findings
 from autograder.publish.view import (
     STAFF_WILL_LOOK,
     Fact,

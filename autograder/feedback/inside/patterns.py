@@ -25,10 +25,7 @@ class Call(NamedTuple):
     arguments: Arguments
     got: Any
     right: Any
-
-    @property
-    def is_wrong(self) -> bool:
-        return not same(self.got, self.right)
+    is_wrong: bool = True
 
 
 def find_pattern(calls: Sequence[Call], reference: Callable[[Arguments], Any]) -> Pattern | None:
@@ -131,6 +128,7 @@ def _relations(wrong: list[Call]) -> Iterator[Relation]:
         return
     got, right = np.concatenate(pairs, axis=1)
     differing = ~np.isclose(got, right, 1e-6, 1e-9)
+    got, right = got[differing], right[differing]
     if not differing.any() or not np.isfinite(got).all():
         return
 
@@ -146,14 +144,16 @@ def _relations(wrong: list[Call]) -> Iterator[Relation]:
         if fits(factor * right):
             yield relation
     for digits in range(7):
-        if np.allclose(got, right.round(digits), 0, 1e-9) and got.any():
+        # The right ones may be rounded too, and rounding twice can give another last digit.
+        is_near = np.allclose(got, right, 0, 0.56 / 10**digits)
+        if is_near and np.allclose(got, got.round(digits), 0, 1e-12) and got.any():
             yield Relation.ROUNDED
         if np.allclose(got.round(digits), right, 0, 1e-9) and digits:
             yield Relation.UNROUNDED
-    if len(np.unique(right[differing].round(6))) < _ENOUGH:
+    if len(np.unique(right.round(6))) < _ENOUGH:
         return
     largest = np.abs(right).argmax()
-    factor, offset = got[largest] / right[largest], (got - right)[differing][0]
+    factor, offset = got[largest] / right[largest], got[0] - right[0]
     if factor > 0 and abs(factor - 1) > 0.01 and fits(factor * right):
         yield Relation.LARGER if factor > 1 else Relation.SMALLER
     if np.allclose(got - right, offset, 1e-4, 0):
@@ -161,7 +161,7 @@ def _relations(wrong: list[Call]) -> Iterator[Relation]:
     for key in wrong[0].arguments:
         sizes = [length_of(call.arguments.get(key)) or 0 for call in wrong]
         if all(sizes) and len({*sizes}) > 1:
-            size = np.repeat(sizes, [pair.shape[1] for pair in pairs])
+            size = np.repeat(sizes, [pair.shape[1] for pair in pairs])[differing]
             yield from [Relation.GROWS] * fits(right * size) + [Relation.SHRINKS] * fits(
                 right / size
             )

@@ -19,6 +19,7 @@ from autograder.feedback.inside.patterns import Call, find_pattern
 from autograder.feedback.inside.samples import Namespace, Sample, Samples, same
 from autograder.feedback.inside.steps import FAILED, Meter
 from autograder.judge.doctests import examples, satisfies
+from autograder.judge.outputs import of_value
 from autograder.model.course import Case
 from autograder.model.storage import dump, load
 from autograder.notebook.cases import last_line, run_case, run_cell, run_example
@@ -90,10 +91,7 @@ class Runner:
         failed = {index for index in self._order if not self._passes(index)}
         self._load(sources)
         samples = self._samples
-        calls = {
-            each: Call(each.arguments, samples.result(each, self._namespace), each.right)
-            for each in samples.all
-        }
+        calls = {each: self._call(each, each.case in failed) for each in samples.all}
         shown = {each.case for each, call in calls.items() if call.is_wrong and not each.parent}
         if not (failed <= shown or None in shown):
             return []
@@ -109,6 +107,14 @@ class Runner:
             if is_failing and (pattern := find_pattern(own, reference)):
                 found.append(pattern._replace(name=name))
         return found
+
+    def _call(self, sample: Sample, is_in_failed_case: bool) -> Call:
+        """A case can be stricter than `same`, so any difference counts in one that has failed."""
+        got, right = self._samples.result(sample, self._namespace), sample.right
+        is_wrong = not same(got, right) or (
+            is_in_failed_case and of_value(got, False) != of_value(right, False)
+        )
+        return Call(sample.arguments, got, right, is_wrong)
 
     def alike(self, sources: list[str], mistake: list[str]) -> bool:
         """Whether both give the same results on every sample, and some of those are wrong."""
@@ -236,7 +242,7 @@ class Runner:
         return same(self._samples.result(sample, self._namespace), sample.right)
 
     def _count_wrong(self, most: int) -> int:
-        """For code that passes the cases. They allow their own calls' results, and others like them."""
+        """For code that passes the cases, which allow their own calls' results and the like."""
         wrong: list[Sample] = []
         allowed: set[Sample | None] = set()
         for sample in self._samples.all:

@@ -9,6 +9,8 @@ from itertools import cycle, islice
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from autograder.feedback.inside.inputs import Arguments, Inventor
 from autograder.feedback.inside.steps import FAILED, Meter
 from autograder.judge.outputs import alike, is_finite, of_value
@@ -44,6 +46,8 @@ def same(one: Any, other: Any) -> bool:
         return False
     if type(one) is type(other) and type(one) in _PLAIN:
         return bool(one == other)
+    if isinstance(one, bool | np.bool_) != isinstance(other, bool | np.bool_):
+        return False
     with suppress(Exception):
         if type(one) is type(other) is list and one == other:
             return True

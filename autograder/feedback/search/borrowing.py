@@ -33,6 +33,7 @@ from autograder.model.task import Solution
 
 _NEAREST = 24  # right answers that are borrowed from
 _LONGEST_EXPRESSION = 80  # characters
+_MOST_ADDED = 20  # tokens on a line. With more, a line could hold a whole answer
 _UNKNOWN = "_unknown_"  # before the name of a variable that the student has nothing like
 _HOLE = "\0"
 _JOINS = ("({new}) or ({old})", "({new}) and ({old})", "({old}) or ({new})", "({old}) and ({new})")
@@ -128,7 +129,8 @@ class Borrower:
             if line.keyword in ("def", "class", "pass") or not parse(line.text):
                 continue
             self._texts[line.text] += 1
-            if len(block) <= 2 and all(self._is_usable(each.text) for each in block):
+            is_short = len(block) <= 2 and all(len(tokens(b.text)) <= _MOST_ADDED for b in block)
+            if is_short and all(self._is_usable(each.text) for each in block):
                 first = line._replace(text=line.text.replace("elif ", "if ", 1))
                 piece = placed((first, *block[1:]), 0, ADDED)
                 self._blocks[piece] += 1
@@ -203,7 +205,8 @@ class Borrower:
                 is_test = getattr(parent, "test", None) is node or isinstance(parent, ast.BoolOp)
                 options = self._tests(own) if is_test else self._values(own, node, parent)
                 found += [(cost, spliced(before, new, after)) for cost, new in options]
-        return found
+        longest = len(tokens(text)) + _MOST_ADDED
+        return [(cost, new) for cost, new in found if len(tokens(new)) <= longest]
 
     def _whole_lines(self, text: str) -> Iterator[Rewrite]:
         for other, count in self._texts.items():

@@ -127,7 +127,7 @@ def _name(node: ast.Name, parent: ast.AST, names: tuple[str, ...]) -> Iterator[R
         yield from ((1, other) for other in _confused(node.id))
         return
     if node.id in names or not isinstance(parent, ast.Attribute):
-        yield from ((1.2, name) for name in names if name != node.id)
+        yield from ((1.2 if is_read(node) else 1.8, name) for name in names if name != node.id)
     if is_read(node):
         yield from ((2.2, constant) for constant in ("0", "1"))
 
@@ -171,7 +171,7 @@ def _expression(node: ast.expr, names: tuple[str, ...]) -> Iterator[Rewrite]:
         case ast.UnaryOp(_, operand):
             yield 0.5, ast.unparse(operand)
         case ast.Call():
-            yield from _call(node)
+            yield from _call(node, names)
         case ast.Subscript(value, index):
             yield from ((1.5, ast.unparse(inner)) for inner in (value, index))
             yield 2, f"{ast.unparse(value)}({ast.unparse(index)})"
@@ -197,7 +197,8 @@ def _constants(value: object) -> list[object]:
     if isinstance(value, bool):
         return [not value]
     if isinstance(value, int | float):
-        return [other for other in dict.fromkeys((value + 1, value - 1, 0, 1)) if other != value]
+        near = (value + 1, value - 1) if value % 1 == 0 else ()
+        return [other for other in dict.fromkeys((*near, 0, 1)) if other != value]
     if isinstance(value, str):
         return [*dict.fromkeys((value.lower(), value.strip(), value.capitalize(), 0))]
     return [0, False, True, []] if value is None else []
@@ -206,7 +207,7 @@ def _constants(value: object) -> list[object]:
 def _arithmetic(node: ast.BinOp) -> Iterator[Rewrite]:
     left, operator, right = node.left, node.op, node.right
     yield from ((0.4, _with(node, op=other)) for other in _operators(operator))
-    yield from ((0.8, ast.unparse(side)) for side in (left, right))
+    yield from ((0.3, ast.unparse(side)) for side in (left, right))
     yield 1, _with(node, left=right, right=left)
     if isinstance(left, ast.BinOp):
         yield 1, _with(left, right=ast.BinOp(left.right, operator, right))
@@ -214,7 +215,7 @@ def _arithmetic(node: ast.BinOp) -> Iterator[Rewrite]:
         yield 1, _with(right, left=ast.BinOp(left, operator, right.left))
 
 
-def _call(node: ast.Call) -> Iterator[Rewrite]:
+def _call(node: ast.Call, names: tuple[str, ...]) -> Iterator[Rewrite]:
     arguments, keywords = node.args, node.keywords
     yield from ((1.2, ast.unparse(argument)) for argument in arguments[:1])
     yield from ((1, _with(node, args=other)) for other in _swapped(arguments))
@@ -224,6 +225,10 @@ def _call(node: ast.Call) -> Iterator[Rewrite]:
     if isinstance(node.func, ast.Attribute):
         yield 1.5, ast.unparse(node.func.value)
         yield 2, ast.unparse(node.func)
+    yield from ((3, _with(node, args=[*arguments, ast.Name(name)])) for name in names)
+    if arguments and isinstance(inner := arguments[0], ast.Call):
+        swapped = ast.Call(node.func, inner.args, inner.keywords)
+        yield 1.5, _with(node, func=inner.func, args=[swapped, *arguments[1:]])
     if len(arguments) == 1:
         yield 2, f"{ast.unparse(node.func)}[{ast.unparse(arguments[0])}]"
 
