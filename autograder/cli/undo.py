@@ -39,6 +39,8 @@ def command(number: int | None, by: str, course: Path, out: Path | None) -> None
 def print_corrected(corrected: "Corrected") -> None:
     from autograder.publish.view import count
 
+    for news in corrected.news:
+        say(news)
     action = corrected.action
     if action.undone_by is None:
         say(f"{action.text}. `triage undo {action.id}` takes that back.")

@@ -102,7 +102,6 @@ def grade(
 
     `graded` is called with the students' keys as each result is stored.
     """
-    follow_questions(book)
     _in_commits(book, book.store.unread(), book.store.read_latest, progress)
     return _judge(book, executor, book.store.ungraded(), progress, graded)
 

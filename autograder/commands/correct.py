@@ -13,6 +13,7 @@ from autograder.gradebook import Gradebook, choices
 from autograder.gradebook import undo as undoing
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.history import Action
+from autograder.gradebook.renames import follow_questions
 from autograder.gradebook.strays import Stray
 from autograder.intake.entries import MAX_HAND_IN_MB
 from autograder.model.grade import StudentGrade
@@ -26,6 +27,7 @@ class Corrected:
     action: Action  # the one that was taken, or undone
     students: int
     grade: StudentGrade | None  # afterwards, when one student was affected
+    news: list[str]
 
 
 def list_actions(course: Path, out: Path | None) -> list[Action]:
@@ -95,6 +97,7 @@ def _correct(
         closing(WorkerOptions().make_executor(build, private=(config.root, out))) as executor,
     ):
         with book.transaction():
+            news = follow_questions(book)
             keys = change(book)
             action = next(each for each in book.history.actions() if undone in (None, each.id))
         try:
@@ -102,4 +105,4 @@ def _correct(
         finally:
             publish(book, book.course, out)  # the change stands even if no judge could start
         alone = len(keys) == 1 and book.students.get(keys[0])
-        return Corrected(action, len(keys), book.student_grade(keys[0]) if alone else None)
+        return Corrected(action, len(keys), book.student_grade(keys[0]) if alone else None, news)

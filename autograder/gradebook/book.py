@@ -13,21 +13,20 @@ from typing import Self, TypeVar
 from autograder.config import LatePolicy
 from autograder.errors import InputError
 from autograder.gradebook import database, marks
-from autograder.gradebook.attempts import Attempt, digest_of
+from autograder.gradebook.attempts import digest_of
 from autograder.gradebook.causes import Affected, Cause, group_by_cause
 from autograder.gradebook.extensions import Extensions
+from autograder.gradebook.facts import FactReader, Facts
 from autograder.gradebook.history import History
 from autograder.gradebook.policy import local, show_time, zone_of
-from autograder.gradebook.scoring import TOTAL, Facts, Rules, status_of
+from autograder.gradebook.scoring import TOTAL, Rules, status_of
 from autograder.gradebook.store import Store
 from autograder.gradebook.strays import Stray, open_strays
-from autograder.gradebook.students import Enrolment, Students
+from autograder.gradebook.students import Students
 from autograder.model.course import Course
-from autograder.model.finding import Credit
-from autograder.model.grade import Override, Settlement, StudentGrade
-from autograder.model.result import Doubt
-from autograder.model.storage import dump, load, show_points
-from autograder.model.submission import Receipt, Status, Student, Submission
+from autograder.model.grade import Override, StudentGrade
+from autograder.model.storage import dump, show_points
+from autograder.model.submission import Status, Student
 
 T = TypeVar("T")
 
@@ -79,6 +78,7 @@ class Gradebook:
         self.store = Store(db, course, zone_of(policy))
         self.history = History(db)
         self.extensions = Extensions(db, self.students, policy)
+        self._reader = FactReader(db, self.store, self.extensions)
         self.rules = Rules(course, policy)
 
     @classmethod
@@ -171,6 +171,9 @@ class Gradebook:
         last = "".join(f" The last change, by {e.by}: {e.text}" for e in self.log(key)[-1:])
         problem = f"This student's work or overrides changed while your page was open.{last}"
         raise InputError(key, f"{problem.rstrip('.')}.", "Yours is not saved. Look again.")
+
+    def facts(self, key: str) -> Facts:
+        return self._reader.read(key)
 
     def statuses(self) -> Counter[Status]:
         return Counter(self._each(lambda facts: status_of(facts)[0]))
@@ -288,54 +291,3 @@ class Gradebook:
         given = marks.marks_of(self.db, facts.student.key, self.course)
         result, findings = self.store.result(facts.work), self.store.findings(facts.work)
         return self.rules.student_grade(facts, result, given, findings)
-
-    def facts(self, key: str) -> Facts:
-        row = self.db.execute(
-            """
-            SELECT s.student, s.enrolment, a.attempt, s.tied, a.submission, a.work,
-                r.failure, r.doubts
-            FROM students s
-            LEFT JOIN attempts a ON a.id = s.attempt
-            LEFT JOIN results r ON r.work = a.work AND r.edition = ?
-            WHERE s.key = ?
-            """,
-            (self.store.judge_edition, key),
-        ).fetchone()
-        if row is None:
-            raise InputError(key, "There is no such student.", "See grades.csv for the class.")
-        person, enrolment, stored, tied, submission, work, failure, doubts = row
-        student = load(person, Student)
-        attempt = load(stored, Attempt) if stored else None
-        query = "SELECT target, override, basis FROM overrides WHERE student = ?"
-        overrides = self.db.execute(query, (key,)).fetchall()
-        return Facts(
-            student=student,
-            enrolment=load(enrolment, Enrolment),
-            attempt=attempt,
-            tied=bool(tied),
-            submission=load(submission, Submission) if submission else None,
-            work=work,
-            failure=failure,
-            doubts=load(doubts, tuple[Doubt, ...]) if doubts else (),
-            settlements=self._settlements(key, work) if doubts else {},
-            credits=self._credits(key, work),
-            overrides={target: load(override, Override) for target, override, _ in overrides},
-            decided_on={target: basis for target, _, basis in overrides},
-            extension=self.extensions.in_force(key, attempt.receipt.students if attempt else ()),
-            stray_extensions=self.extensions.strays_like(student),
-            others=self._other_receipts(key, attempt),
-        )
-
-    def _settlements(self, key: str, work: str) -> dict[str, Settlement]:
-        query = "SELECT cause, settlement FROM settlements WHERE student = ? AND basis = ?"
-        rows = self.db.execute(query, (key, work))
-        return {cause: load(settlement, Settlement) for cause, settlement in rows}
-
-    def _credits(self, key: str, work: str | None) -> dict[str, Credit]:
-        query = "SELECT question, credit FROM credits WHERE student = ? AND basis = ?"
-        return {name: load(credit, Credit) for name, credit in self.db.execute(query, (key, work))}
-
-    def _other_receipts(self, key: str, attempt: Attempt | None) -> tuple[Receipt, ...]:
-        if attempt is None or attempt.receipt.time or not self.policy.penalty_per_day:
-            return ()
-        return tuple(each.receipt for each in self.store.attempts(key) if not each.by)

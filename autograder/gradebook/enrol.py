@@ -66,7 +66,8 @@ def forget_senders(book: Gradebook, keys: Iterable[str]) -> None:
         book.db.executemany("DELETE FROM aliases WHERE name = ?", [(name,) for name in unused])
         own = reduce(_updated, named, Student(key)) if named else None
         entries = rows[key].entries if len(rows[key].entries) == 1 else ()  # not a group's
-        book.students.save(own or book.facts(key).student, Enrolment(own, entries))
+        if own != rows[key].own:
+            book.students.save(own or book.facts(key).student, Enrolment(own, entries))
 
 
 def follow_renames(book: Gradebook, source: str, present: set[str]) -> None:

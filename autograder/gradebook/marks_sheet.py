@@ -69,7 +69,7 @@ def read_sheet(book: Gradebook, path: Path, by: str, *, replace: bool = False) -
             action = book.history.record(Kind.MARKS, text, by, str(saved))
         answers = [written for name in marks.questions for written in marks.to_question(name)]
     unmarked = sum(_cells(marks, written)[0] is None for written in answers)
-    return Imported(len(edits), unmarked, action, table.notes)
+    return Imported(len(edits), unmarked, action, reader.notes)
 
 
 def _row(marks: Marks, written: Written) -> tuple[str, ...]:
@@ -109,6 +109,7 @@ def _checksum(points: Fraction | None, comment: str) -> str:
 class _Reader:
     def __init__(self, book: Gradebook, table: Table, overwrite: bool) -> None:
         self.marks = Marks(book)
+        self.notes = table.notes
         self._overwrite = overwrite
         self._students = book.students
         self._table = table
@@ -134,6 +135,9 @@ class _Reader:
         cells = {name: row.get(column) for name, column in self._columns.items()}
         comment = "\n".join(cells["comment"].splitlines())
         if not (cells["points"] or comment):
+            return None
+        if not (cells["code"] or cells["question"] or self._students.called(cells["student"])):
+            self.notes.append(f"Line {row.line} names no student or answer, and was left out.")
             return None
         points = read_number(cells["points"])
         if points is None:

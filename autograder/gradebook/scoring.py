@@ -4,65 +4,36 @@
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
 from autograder.config import LatePolicy
 from autograder.errors import InputError
-from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.facts import Facts
 from autograder.gradebook.policy import Lateness, by_worksheet, inherited, lateness, show_penalty
-from autograder.gradebook.students import Enrolment
 from autograder.intake.order import is_later, untimed_lms
 from autograder.intake.table import read_number
 from autograder.model.course import Course
 from autograder.model.finding import Credit, Findings
 from autograder.model.grade import (
     Decision,
-    Extension,
     Mark,
     Need,
     NeedKind,
     Override,
-    Settlement,
     StudentDoubt,
     StudentGrade,
 )
 from autograder.model.result import Doubt, QuestionResult, Result
 from autograder.model.storage import show_points
-from autograder.model.submission import Receipt, Status, Student, Submission
+from autograder.model.submission import Receipt, Status, Submission
 
 T = TypeVar("T")
 
 # What can be overridden besides a question. The penalty is in percent.
 TOTAL = "total"
 PENALTY = "penalty"
-
-
-@dataclass(frozen=True, slots=True)
-class Facts:
-    """What is stored about a student, except the result and the marks, which are slow to load."""
-
-    student: Student
-    enrolment: Enrolment
-    attempt: Attempt | None
-    tied: bool
-    submission: Submission | None
-    work: str | None  # its digest
-    failure: str | None  # None until the work is judged by today's tests; empty if that went well
-    doubts: tuple[Doubt, ...]
-    settlements: dict[str, Settlement]  # by cause; only those that were made on this work
-    credits: dict[str, Credit]  # by question; likewise
-    overrides: dict[str, Override]
-    decided_on: dict[str, str]  # the `basis` of each override when it was made
-    extension: Extension | None
-    stray_extensions: tuple[str, ...]  # names in the settings that may be meant for this student
-    others: tuple[Receipt, ...]  # of their other hand-ins, when the one that counts has no time
-
-    @property
-    def basis(self) -> str:
-        """A digest of the student's work, stored with a decision to show what it was made on."""
-        return self.work or (self.attempt.digest if self.attempt else "")
 
 
 def maxima(course: Course) -> dict[str, Fraction]:

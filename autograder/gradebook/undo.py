@@ -24,7 +24,9 @@ def undo(book: Gradebook, number: int, *, by: str) -> list[str]:
         for key in keys:
             book.note(key, f"Undid {number}: {action.text}", by)
         if action.kind is Kind.DOWNLOAD:
-            forget_senders(book, keys)
+            # A run that was stopped may have enrolled students whose work it never stored.
+            workless = book.db.execute("SELECT key FROM students WHERE attempt IS NULL")
+            forget_senders(book, {*keys, *(key for (key,) in workless)})
         if action.kind is not Kind.MARKS:
             enrol(book)
     return keys

@@ -23,7 +23,8 @@ _MAX_EMPTY_ROWS = 2**20  # Excel may save every row that it has
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
-_NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d{0,20})?|[.,]\d{1,20})", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d{0,20})?|[.,]\d{1,20})(E[+-]0\d)?", re.ASCII)
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789.,"}  # from an East Asian keyboard
 _SAVE_AGAIN = "Save it from the spreadsheet as .xlsx or CSV (UTF-8)."
 
 
@@ -90,7 +91,7 @@ def as_text(text: str) -> str:
 
 def read_number(text: str) -> Fraction | None:
     """Points with either decimal mark. None for anything else."""
-    text = text.strip()
+    text = text.strip().translate(_FULL_WIDTH)
     return Fraction(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

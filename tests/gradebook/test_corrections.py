@@ -10,6 +10,7 @@ from autograder.errors import InputError
 from autograder.gradebook import choices
 from autograder.gradebook.marks_entry import Judgement, Marks
 from autograder.gradebook.renames import follow_questions
+from autograder.gradebook.store import Store
 from autograder.model.submission import Status, Student, Upload
 from tests.gradebook.office import DUE, POLICY, attempt, notebook
 from tests.intake import samples
@@ -45,6 +46,17 @@ def test_one_undo_takes_back_a_download_that_was_graded_twice(office):
     assert office.student_grade("ada").student.name == ""
     with pytest.raises(InputError, match="already undone"):
         office.undo(2)
+
+
+def test_a_download_that_was_stopped_half_way_can_be_undone(office, monkeypatch):
+    office.run(attempt("ada", notebook()))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Store, "hand_in", lambda *_: 1 / 0)
+        office.run(attempt("bo", notebook()))
+
+    office.undo()
+
+    assert office.scores() == {"ada": 4}
 
 
 def test_a_roster_can_be_undone_and_says_whom_it_drops(office):

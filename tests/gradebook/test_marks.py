@@ -156,12 +156,13 @@ def test_marks_come_back_from_a_sheet_as_a_spreadsheet_saves_it(book):
     sheet = Sheet(book)
     sheet.harm["007"].update(student="7", points="3,5", comment="Très bien;\r\nmerci")
     sheet.rows.reverse()
+    sheet.rows.append({"student": "Total", "points": "3,5"})
 
     imported = sheet.bring_back(";")
 
     given = book.student_grade("007").marks["harm"]
     assert (given.points, given.comment) == (Fraction(7, 2), "Très bien;\nmerci")
-    assert (imported.saved, imported.unmarked) == (1, 3)
+    assert (imported.saved, imported.unmarked, len(imported.notes)) == (1, 3, 1)
 
 
 def test_an_answer_is_never_a_formula(book):

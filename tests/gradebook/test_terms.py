@@ -19,6 +19,7 @@ from autograder.errors import InputError
 from autograder.gradebook import choices
 from autograder.gradebook.history import Kind
 from autograder.gradebook.marks_sheet import read_sheet, write_sheet
+from autograder.gradebook.renames import follow_questions
 from autograder.gradebook.undo import undo
 from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
@@ -271,6 +272,7 @@ class Term:
     def reopen(self):
         self.book.close()
         self.book = self.office.open()
+        follow_questions(self.book)
         batch.grade(self.book, self.reader)
 
     def undo(self, who):

@@ -177,9 +177,12 @@ def test_text_is_never_a_formula_and_reads_back(text):
 
 
 def test_numbers_take_either_decimal_mark():
-    numbers = [read_number(text) for text in ("7,5", " 7.50", "EX", "1e9", "1/2", "")]
+    numbers = [
+        read_number(text)
+        for text in ("7,5", " 7.50", "7.5E+00", "\uff17.5", "EX", "1e9", "1/2", "")
+    ]
 
-    assert numbers == [Fraction(15, 2)] * 2 + [None] * 4
+    assert numbers == [Fraction(15, 2)] * 4 + [None] * 4
 
 
 def from_lms(lms, number, name):

@@ -73,7 +73,8 @@ def fill(
         LeftOut(matching.students[key], "Handed in work, but has no row of their own in the sheet.")
         for key in matching.unmatched
     ]
-    above = (sheet.table.header, *(row.cells for row in sheet.preamble))
+    header = tuple(cell.strip() for cell in sheet.table.header)  # an LMS wants its exact headings
+    above = (header, *(row.cells for row in sheet.preamble))
     top = filter(any, ([cells[n] for n in kept] for cells in above))
     return Filled((*top, *rows), len(rows), tuple(left_out), matching.listed, listing.notes)
 
