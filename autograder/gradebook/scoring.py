@@ -12,6 +12,7 @@ from autograder.config import LatePolicy
 from autograder.errors import InputError
 from autograder.gradebook.facts import Facts
 from autograder.gradebook.policy import Lateness, by_worksheet, inherited, lateness, show_penalty
+from autograder.intake.layouts.moodle import zip_date
 from autograder.intake.order import is_later, untimed_lms
 from autograder.intake.table import read_number
 from autograder.model.course import Course
@@ -232,7 +233,12 @@ def _lateness(receipt: Receipt, facts: Facts, policy: LatePolicy) -> Lateness:
     if receipt.time or receipt.flagged_late or lms == "canvas":  # Canvas flags all late work
         return lateness(receipt, policy, until)
     stated = [by_worksheet(row, policy, until)] if row else []
-    if stated and lms == "moodle" and not any(is_later(o, receipt) for o in facts.others):
+    if row and lms == "moodle" and not any(is_later(o, receipt) for o in facts.others):
+        # After a resubmission, the worksheet may still be about the attempt before.
+        dated = replace(row, late=True, late_seconds=0, time=zip_date(receipt.origin))
+        if facts.others and by_worksheet(dated, policy, until).share > stated[0].share:
+            text = "The work is newer than Moodle's worksheet says. Give a fresh one as --roster."
+            return replace(stated[0], undecided=text)
         return stated[0]
     return inherited([*stated, *(lateness(other, policy, until) for other in facts.others)])
 

@@ -1,7 +1,7 @@
 """Which of a student's hand-ins came later, where the LMS gives no times.
 
-Canvas's attachment id and Moodle's zip date are kept in the receipt's `origin`. They are used only
-to order hand-ins. They are not hand-in times, so no late penalty comes from them.
+Canvas's attachment id and Moodle's zip date are kept in the receipt's `origin`. They are not
+hand-in times, so no late penalty comes from them.
 """
 
 from autograder.intake.layouts import canvas, moodle

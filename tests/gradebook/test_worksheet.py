@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from zipfile import ZipInfo
 
 import pytest
 
@@ -9,7 +10,7 @@ from autograder.commands.export import Request, export
 from autograder.intake.roster import read_roster
 from autograder.model.submission import Student
 from tests.gradebook.office import notebook
-from tests.intake.samples import folder_of
+from tests.intake.samples import folder_of, zipped
 
 HEADER = (
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
@@ -87,6 +88,23 @@ def test_the_penalty_outlasts_a_plain_roster_and_a_loose_file(office, grade, tmp
 
     given = office.student_grade("7")
     assert (given.autograded, given.late_share, given.needs_a_person) == (3, Fraction(1, 2), True)
+
+
+def test_a_late_resubmission_is_not_on_time_by_an_old_worksheet(office, grade, tmp_path):
+    def download(day, points):
+        file = ZipInfo("Ada Quill_7_assignsubmission_file/hw.ipynb", (2031, 3, day, 19, 10, 0))
+        office.run_folder(
+            folder_of(tmp_path, {"m.zip": zipped({file: notebook(points)})}) / "m.zip"
+        )
+
+    download(3, 4)
+    assert not grade(SUBMITTED, "Monday, 3 March 2031, 7:10 PM").needs_a_person
+
+    download(8, 3)
+    assert "newer than" in office.student_grade("7").needs[0]
+
+    given = grade(LATE, "Saturday, 8 March 2031, 7:10 PM")
+    assert (given.autograded, given.late_share, given.needs) == (3, Fraction(1, 2), ())
 
 
 @pytest.mark.parametrize("status", [LATE, "Draft (not submitted)"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from autograder.intake.attempt import Claim
 from autograder.intake.entries import FileEntry
@@ -36,6 +37,13 @@ def serial(origin: str) -> int:
     """The date in the zip: of the upload in newer releases, and of the download in older ones."""
     found = _DATED.search(origin)
     return int(re.sub(r"\D", "", found[1])) if found else 0
+
+
+def zip_date(origin: str) -> datetime | None:
+    try:
+        return datetime.strptime(str(serial(origin)), "%Y%m%d%H%M%S")
+    except ValueError:
+        return None
 
 
 def _dates(entries: Sequence[FileEntry], owners: dict[str, str]) -> dict[str, tuple[int, ...]]:
