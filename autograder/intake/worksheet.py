@@ -71,16 +71,18 @@ def modified_columns(table: Table) -> list[int]:
 def read_row(row: Row, status: int, modified: int | None) -> WorksheetRow:
     text = row.get(status)
     state, *remarks = text.split(" - ")
-    # Lateness is the only remark with a number but no time of day, and an extension has a time.
-    late = next((r for r in remarks if re.search(r"\d", r) and not _CLOCK.search(r)), "")
+    late = bool(re.search(r"(?i)\blate\b", text))
+    # In another language, lateness is the only remark with a number but no time of day.
+    foreign = (r for r in remarks if not (_CLOCK.search(r) or "early" in r))
+    foreign_late = any(re.search(r"\d", remark) for remark in foreign)
     extension = next(filter(_CLOCK.search, remarks), "")
     unsubmitted = state.lower().startswith(_UNSUBMITTED)
-    amounts = _AMOUNT.findall(text) if re.search(r"(?i)\blate\b", text) else []
+    amounts = _AMOUNT.findall(text) if late else []
     return WorksheetRow(
         status=text[:200],
         draft=bool(_DRAFT.search(state)),
         unsubmitted=unsubmitted,
-        late=bool(late or amounts) and not unsubmitted,
+        late=(late or foreign_late) and not unsubmitted,
         late_seconds=sum(int(number) * _SECONDS[unit.lower()] for number, unit in amounts),
         time=_date(row.get(modified)),
         extension=_date(extension.partition(": ")[2]),

@@ -56,6 +56,7 @@ def start(tiny_course, class_of, tmp_path):
 
     def start(**options):
         arguments = ["grade", class_of[0], "--course", tiny_course, "--out", tmp_path / "out"]
+        arguments.append("--no-hints")
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         command = [sys.executable, "-m", "autograder", *arguments]
         started.append(subprocess.Popen(command, start_new_session=True, **pipes, **options))

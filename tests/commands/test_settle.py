@@ -33,7 +33,7 @@ def test_one_cause_goes_from_the_summary_to_the_exported_sheet(course_copy, tmp_
     export = ["export", "--to", "canvas", "--autograded", "--template", tmp_path / "sheet.csv"]
     export += ["--file", tmp_path / "upload.csv"]
 
-    summary = triage("grade", folder, status=1)
+    summary = triage("grade", "--no-hints", folder, status=1)
 
     lines = summary.splitlines()
     (at,) = (at for at, line in enumerate(lines) if "2 students waiting, on variance" in line)
@@ -41,7 +41,7 @@ def test_one_cause_goes_from_the_summary_to_the_exported_sheet(course_copy, tmp_
     assert "absent" in lines[at - 1] and "`requirements`" in summary
     assert cause in triage("settle") and "bo" in triage("settle", cause)
     assert "Wrote 1 grade" in (held := triage(*export, status=1)) and cause in held
-    assert "Still in doubt" in triage("override", "ada", "penalty", "0", "--reason", "On time.")
+    assert "In doubt: variance" in triage("override", "ada", "penalty", "0", "--reason", "On time.")
 
     triage("settle", cause, "--keep", "--student", "bo")
     triage("settle", cause, "--award", "--reason", "Our mistake.", "--by", "Kim")
@@ -49,7 +49,7 @@ def test_one_cause_goes_from_the_summary_to_the_exported_sheet(course_copy, tmp_
     assert column(out) == {"ada": "10", "bo": "4", "cy": "4"}
     assert "Our mistake." in (out / "feedback" / "ada.html").read_text(encoding="utf-8")
     assert "Kim  ada: Awarded full points on variance" in triage("override", "--log")
-    assert "Needs a person" not in triage("grade", folder)
+    assert "Needs a person" not in triage("grade", "--no-hints", folder)
     assert "Wrote 3 grades" in triage(*export)
     assert f"Settled (1)\n  {cause}" in triage("settle")
 

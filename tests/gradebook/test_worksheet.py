@@ -43,6 +43,8 @@ def grade(office, tmp_path):
         (LATE, "Saturday, 8 March 2031, 7:10 PM", 50),
         (f"{LATE} - Graded", "Saturday, March 8, 2031, 19:10", 50),
         (LATE, "-", 50),
+        (f"{SUBMITTED} - 3 mins 31 secs late - Released -  - ", "-", 10),
+        (f"{SUBMITTED} -  - ", "-", 0),
         (f"{SUBMITTED} - {EXTENDED}", "Thursday, 6 March 2031, 9:00 AM", 0),
         (f"{SUBMITTED} - 1 hour late - {EXTENDED}", "Friday, 7 March 2031, 6:00 PM", 10),
     ],
@@ -57,6 +59,7 @@ def test_its_times_give_the_penalty(grade, status, modified, percent):
     "row",
     [
         (SUBMITTED, "Thursday, 6 March 2031, 9:00 AM"),
+        (f"{SUBMITTED} - late",),
         (LATE, "Monday, 3 March 2031, 9:00 AM"),
         ("Zur Bewertung abgegeben - 4 Tage 2 Stunden später", "8. März 2031, 19:10", GERMAN),
         ("Entwurf (nicht abgegeben)", "-", GERMAN),
