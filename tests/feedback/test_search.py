@@ -108,7 +108,7 @@ def test_code_that_turns_on_the_search_learns_nothing_and_stops_nobody(course):
 
 @pytest.mark.slow
 def test_a_change_that_only_fits_the_cases_is_no_place(course):
-    """Without the `if`, these cases pass when one is subtracted twice. Other inputs do not."""
+    """With `- 2` on line 5 the cases pass, as they do for one classmate. Other inputs do not."""
     fits = """\
 def above(values, limit):
     if not values:
@@ -122,7 +122,7 @@ def above(values, limit):
     grade(course / "class", course)
 
     assert "fitted,graded,4" in (course / "results/grades.csv").read_text("utf-8")
-    assert "n - 2" not in page(course, "fits") and 5 not in lines(course, "fits")[:1]
+    assert lines(course, "fits") == []
 
 
 def _nbgrader(source, name, **flags):

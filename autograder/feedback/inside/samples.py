@@ -99,8 +99,8 @@ class Samples:
     ) -> None:
         """Add further inputs, and keep only those on which right answers agree.
 
-        Where they differ, the question allows several results or does not allow the input. One
-        classmate may differ alone, since passing the cases does not make an answer right.
+        Where they differ, the question allows several results or does not allow the input. Up to
+        half of the classmates may differ, since passing the cases does not make an answer right.
         """
         reference, *alternatives = trusted
 
@@ -114,7 +114,7 @@ class Samples:
                 return not same(self.result(sample, namespace), sample.right)
 
             return not any(map(differs, (*alternatives, reference))) and (
-                sum(map(differs, others)) <= len(others) // 3
+                sum(map(differs, others)) <= max(1, len(others) // 2)
             )
 
         self.all = [*filter(is_settled, [*self.all, *(Sample(name, None) for name in variables)])]

@@ -18,6 +18,7 @@ from autograder.feedback.search.lines import (
     end_of_block,
     expressions,
     is_read,
+    is_text,
     likeness,
     parameters,
     parse,
@@ -68,12 +69,8 @@ class _Code:
 @lru_cache(maxsize=2000)
 def _read(source: str) -> _Code:
     body = ast.parse(source).body
-    nodes = (line for line in read(body) if not _is_text(line.node))
+    nodes = (line for line in read(body) if not is_text(line.node))
     return _Code.of(as_lines(nodes), "" if body[1:] else getattr(body[0], "name", ""))
-
-
-def _is_text(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -256,7 +253,7 @@ def _kind(text: str) -> str:
 
 
 def _side(lines: Lines, start: int, stop: int) -> str:
-    if all(line.keyword == "def" or _is_text(parse(line.text)) for line in lines[:start]):
+    if all(line.keyword == "def" or is_text(parse(line.text)) for line in lines[:start]):
         return "start"
     return "end" if stop == len(lines) else "middle"
 

@@ -137,6 +137,11 @@ def spliced(before: str, new: str, after: str) -> str:
     return f"{before}({new}){after}"
 
 
+def is_text(node: ast.AST | None) -> bool:
+    """Whether a statement is only a constant, as a docstring or `...` is."""
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
 def is_read(node: ast.expr) -> bool:
     """Whether it stands for a value, unlike the target of an assignment or a slice."""
     is_loaded = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)

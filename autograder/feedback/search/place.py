@@ -15,6 +15,7 @@ from autograder.feedback.search.lines import (
     MOVED,
     Line,
     Lines,
+    is_text,
     parse,
     tokens,
     variables,
@@ -150,7 +151,7 @@ def _tidy(line: Line) -> str:
 def _diff(part: Part, lines: Lines) -> Iterator[str]:
     for line in lines if changed_lines(lines) else ():
         old = part.lines[line.origin] if line.origin >= 0 else None
-        if old and (line.edit or old.origin not in part.fixed or old.is_header):
+        if old and not is_text(part.written[old.origin].node):
             yield f"{'-' if line.edit else ' '} {INDENT * old.depth}{old.text}"
         if line.edit and (text := _tidy(line)):
             yield f"+ {INDENT * line.depth}{text}"
