@@ -35,7 +35,7 @@ from tests.support import (
 )
 
 QUESTIONS = ("question_1", "question_2", "question_3")
-TUNED_ON = 100  # wrong answers, drawn with seed 17, that were read while the search was written
+TUNED_ON = 250  # wrong answers, drawn with seed 17, that were read while the search was written
 
 
 def cpu_seconds(*command: object) -> float:

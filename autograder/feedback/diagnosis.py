@@ -1,6 +1,7 @@
 """Naming a mistake from its outputs. Where the outputs do not settle it, say only what is known."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
 
 from autograder.feedback import symptoms
@@ -50,11 +51,18 @@ def _contradicted(question: Question, mistake: Mistake, traces: Sequence[Trace])
 def _shares_a_wrong_output(question: Question, mistake: Mistake, traces: Sequence[Trace]) -> bool:
     """Failing the same cases proves nothing. Where right answers differ, the assertion must do."""
     for expected, theirs, ours in zip(question.expected, mistake.traces, traces, strict=True):
-        if any(not alike(right, wrong) for right, wrong, _ in _comparable(expected, theirs, ours)):
-            return True
+        for right, wrong, own in _comparable(expected, theirs, ours):
+            if not alike(right, wrong) or (_tiny_alike(wrong, own) and not _tiny_alike(right, own)):
+                return True
         if theirs.failed_at == ours.failed_at != "" and any(o.free for o in expected.outputs):
             return True
     return False
+
+
+def _tiny_alike(one: Output, other: Output) -> bool:
+    """For outputs that are `alike`, which takes all numbers near zero for the same."""
+    pairs = zip(one.numbers, other.numbers, strict=True)
+    return all(a == b or math.isclose(float(a), float(b), rel_tol=1e-4) for a, b in pairs)
 
 
 def _cases_explained(question: Question, mistake: Mistake, traces: Sequence[Trace]) -> int:

@@ -75,7 +75,7 @@ ANSWERS = {
     "right": {},
     "bound": {"above": LOOP},
     "bound-too": {
-        "above": "def above(xs, limit):\n    big = [x for x in xs if limit <= x]\n    return len(big)"
+        "above": "def above(xs, limit):\n big = [x for x in xs if limit <= x]\n return len(big)"
     },
     "endless": {
         "above": """\

@@ -29,9 +29,12 @@ from autograder.sandbox.faults import CELL_PREFIX
 _MOST_STEPS = 300_000  # in one case, for the reference and the student's own code
 _PROBE_STEPS = 500  # spent on failed cases in the hope that a candidate mends one
 _ESTIMATED_ON = 30  # samples
-_FEW_CASES = 2  # so few that half a repair may mend none of them, and only some samples
+_CLUES = 3  # samples that the student gets wrong, which every candidate is tried on
+_NEARER = 0.75  # of the distance before
 
-Verdict = tuple[list[int], int]  # the failed cases, and how many samples are wrong
+Verdict = tuple[
+    list[int], int
+]  # the failed cases, and how far its results on the samples are from right
 
 
 class Runner:
@@ -44,7 +47,7 @@ class Runner:
         self._steps = dict.fromkeys(range(len(self._setup.cases)), 0)
         self._order = [*self._steps]
         self._has_looked = False
-        self._clues: list[Sample] = []  # some that the student's code gets wrong
+        self._clues: list[tuple[Sample, int]] = []  # with the distance of the student's result
         began = time.process_time()
         self._learn_from_right_answers()
         self._meter.seconds = 1 + 10 * (time.process_time() - began)
@@ -71,11 +74,12 @@ class Runner:
             else:
                 slowest = max(slowest, time.process_time() - began)
                 self._steps[index] = max(self._steps[index], self._meter.last // 4)
-        wrong = self._estimate_wrong()
+        distances = self._distances()
         if not self._has_looked:
             self._has_looked, self._meter.seconds = True, 0.05 + 20 * slowest
-            self._clues = wrong[:2] + wrong[2:][-1:] if len(failed) <= _FEW_CASES else []
-        return failed, len(wrong)
+            wrong = [(sample, distance) for sample, distance in distances.items() if distance]
+            self._clues = wrong[:: len(wrong) // _CLUES + 1]
+        return failed, sum(distances.values())
 
     def attempt(
         self, candidates: list[tuple[list[str], list[int]]], failed: list[int], samples: int
@@ -221,12 +225,7 @@ class Runner:
             if self._meter.ran_out:
                 return None
             if is_enough or len(failed) == len(mendable):
-                wrong = (
-                    len(self._estimate_wrong())
-                    if any(map(self._is_right, self._clues))
-                    else samples
-                )
-                return (before, wrong) if 1.3 * wrong < samples else None
+                return self._nearer((before, samples))
         for index in waiting:
             if not self._passes(index):
                 failed.append(index)
@@ -234,19 +233,23 @@ class Runner:
                     self._order.insert(0, self._order.pop(self._order.index(index)))
                     return None
         if failed:
-            return sorted(failed), len(self._estimate_wrong())
+            return sorted(failed), sum(self._distances().values())
         wrong = self._count_wrong(_ESTIMATED_ON if before else samples)
         return None if not before and wrong >= samples else ([], wrong)
 
-    def _is_right(self, sample: Sample) -> bool:
-        return same(self._samples.result(sample, self._namespace), sample.right)
+    def _nearer(self, before: Verdict) -> Verdict | None:
+        """Half a repair may mend no case, and show only in the samples."""
+        if not any(self._distance(sample) < own for sample, own in self._clues):
+            return None
+        distance = sum(self._distances().values())
+        return (before[0], distance) if distance < _NEARER * before[1] else None
 
     def _count_wrong(self, most: int) -> int:
         """For code that passes the cases, which allow their own calls' results and the like."""
         wrong: list[Sample] = []
         allowed: set[Sample | None] = set()
         for sample in self._samples.all:
-            if sample.parent not in allowed and not self._is_right(sample):
+            if sample.parent not in allowed and self._distance(sample):
                 if sample.case is None:
                     wrong.append(sample)
                 else:
@@ -255,15 +258,20 @@ class Runner:
                 break
         return len(wrong)
 
-    def _estimate_wrong(self) -> list[Sample]:
-        """Among a few of the samples. That is enough to tell which of two failures is nearer."""
+    def _distance(self, sample: Sample) -> int:
+        """A wrong result is nearer to the right one than an error is."""
+        got = self._samples.result(sample, self._namespace)
+        return 2 if got is FAILED else int(not same(got, sample.right))
+
+    def _distances(self) -> dict[Sample, int]:
+        """On a few of the samples, which is enough to tell which of two failures is nearer."""
         every = self._samples.all
-        some, wrong = every[:: len(every) // _ESTIMATED_ON + 1], []
-        for sample in some:
-            wrong += [] if self._is_right(sample) else [sample]
+        found = dict.fromkeys(every[:: len(every) // _ESTIMATED_ON + 1], 2)
+        for sample in found:
+            found[sample] = self._distance(sample)
             if self._meter.ran_out:
-                return some
-        return wrong
+                break
+        return found
 
 
 def _file(part: int) -> str:

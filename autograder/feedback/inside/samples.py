@@ -19,8 +19,8 @@ from autograder.sandbox.channel import Capture
 Namespace = dict[str, Any]
 
 _CALLS_IN_A_CASE = 12
-_FURTHER = 60  # inputs for each function
-_FURTHER_STEPS = 6000  # that the reference may take on all of those
+_FEWEST_FURTHER, _FURTHER = 10, 60  # inputs for each function
+_FURTHER_STEPS = 6000  # that the reference may take on them, beyond the fewest
 _LARGEST = 200_000  # bytes of one call's arguments
 _PLAIN = (bool, int, str, type(None))
 
@@ -119,16 +119,18 @@ class Samples:
 
         self.all = [*filter(is_settled, [*self.all, *(Sample(name, None) for name in variables)])]
         for name in dict.fromkeys(sample.name for sample in self.all if sample.packed):
-            steps = 0
-            for sample in islice(filter(is_settled, self._further(name)), _FURTHER):
+            steps, further = 0, islice(filter(is_settled, self._further(name)), _FURTHER)
+            for count, sample in enumerate(further, start=1):
                 self.all.append(sample)
-                if (steps := steps + sample.steps) > _FURTHER_STEPS:
+                steps += sample.steps
+                if steps > _FURTHER_STEPS and count >= _FEWEST_FURTHER:
                     break
 
     def _further(self, name: str) -> Iterator[Sample]:
         calls = [sample for sample in self.all if sample.name == name]
         inventor, seen = Inventor([s.arguments for s in calls]), {s.packed for s in calls}
-        cheap = [sample for sample in calls if sample.steps <= _FURTHER_STEPS / 10]
+        most = max(_FURTHER_STEPS / _FEWEST_FURTHER, 2 * min(sample.steps for sample in calls))
+        cheap = [sample for sample in calls if sample.steps <= most]
         for parent in islice(cycle(cheap), 2 * _FURTHER):
             arguments = inventor.near(parent.arguments)
             if arguments and (packed := pickle.dumps(arguments)) not in seen:

@@ -6,6 +6,7 @@ A step is a line of the notebook's code, or a call of any Python function.
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -50,18 +51,17 @@ class Meter:
             return on_line if frame.f_code.co_filename.startswith(CELL_PREFIX) else None
 
         self.ran_out = False
-        try:
+        result = FAILED
+        with suppress(BaseException):
             try:
                 self._is_running = True
                 if sys.platform != "win32":
-                    signal.setitimer(signal.ITIMER_PROF, self.seconds, self.seconds)
+                    signal.setitimer(signal.ITIMER_PROF, self.seconds)
                 sys.settrace(on_call)
                 result = action()
             finally:
                 self._is_running = False
-                sys.settrace(None)
-        except BaseException:
-            result = FAILED
+        sys.settrace(None)
         if self.ran_out:  # by the clock, so the count so far depends on the machine
             steps = int(min(most, 100_000)) + 50_000
         self.ran_out |= steps > most
@@ -71,5 +71,5 @@ class Meter:
 
     def _on_time(self, *_: object) -> None:
         if self._is_running:
-            self.ran_out = True
+            self._is_running, self.ran_out = False, True
             raise _RanOut

@@ -18,7 +18,7 @@ from autograder.sandbox.process import Budget, Process
 
 T = TypeVar("T")
 
-STEPS = 6_000_000  # for one answer; see inside/steps.py
+STEPS = 9_000_000  # for one answer; see inside/steps.py
 SECONDS = 30  # for work that steps do not count, such as long calls into a library
 
 # Each comes after those that it imports.
@@ -45,7 +45,7 @@ def prepare(env):
 
 class Failures(NamedTuple):
     cases: tuple[int, ...] = ()
-    samples: int = 0  # how many further inputs give another result than the reference
+    samples: int = 0  # how far its results on further inputs are from the reference's
 
     def __bool__(self) -> bool:
         return bool(self.cases or self.samples)
