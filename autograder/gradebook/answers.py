@@ -119,7 +119,7 @@ def _rows(notebook: SavedNotebook, course: Course) -> Iterator[tuple[str, dict[s
             if answer.elsewhere:
                 words += ["", *answer.elsewhere.split()]
             shown = notebook.shown((*answer.parts, *answer.other_parts))
-        displays = list(_displays(shown))
+        displays = list(dict.fromkeys(_displays(shown)))
         yield (
             question,
             {

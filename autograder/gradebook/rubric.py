@@ -99,13 +99,10 @@ def forget_lapsed_edits(db: sqlite3.Connection, course: Course) -> None:
     )
 
 
-def only_deducts(items: Sequence[RubricItem]) -> bool:
-    return bool(items) and all(item.points < 0 for item in items)
-
-
 def _given(question: WrittenQuestion) -> Rubric:
     items = question.rubric
-    return Rubric(question.name, question.points, items, counts_down=only_deducts(items))
+    only_deducts = bool(items) and all(item.points < 0 for item in items)
+    return Rubric(question.name, question.points, items, counts_down=only_deducts)
 
 
 def _fields(rubric: Rubric) -> _Fields:

@@ -10,6 +10,8 @@ from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
+from itertools import islice
 from mimetypes import guess_type
 from typing import Any, Self
 from urllib.parse import unquote
@@ -23,6 +25,7 @@ from autograder.model.submission import Cell, CellKind, Upload
 
 ReadFile = Callable[[str], bytes | None]  # gives a file that lay beside the notebook
 
+MOST_ATTACHMENTS = 1000  # of one cell
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 
 _ADDRESS = re.compile(
@@ -63,13 +66,15 @@ class Shown:
 class SavedNotebook:
     cells: tuple[Cell, ...]
     _stored: list[Any]  # each cell as it is in the file
-    _read_file: ReadFile
+    _picture_file: Callable[[str], str]
 
     @classmethod
     def read(cls, upload: Upload, read_file: ReadFile) -> Self:
         """Raises `Unreadable`."""
         cells, stored = read_cells(upload.data, upload.path), _stored_cells(upload.data)
-        return cls(cells, stored if len(stored) == len(cells) else [{}] * len(cells), read_file)
+        if len(stored) != len(cells):
+            stored = [{}] * len(cells)
+        return cls(cells, stored, _picture_files(read_file))
 
     @classmethod
     def joined(cls, uploads: Sequence[Upload | None], course: Course, read_file: ReadFile) -> Self:
@@ -80,7 +85,7 @@ class SavedNotebook:
             own = cls.read(upload, read_file) if upload else None
             cells += [heading(name), *(own.cells if own else (each.cell for each in handout))]
             stored += [{}, *(own._stored if own else [{}] * len(handout))]
-        return cls(tuple(cells), stored, read_file)
+        return cls(tuple(cells), stored, _picture_files(read_file))
 
     def whole(self) -> list[Shown]:
         return [
@@ -115,7 +120,7 @@ class SavedNotebook:
 
     def _files(self, source: str) -> Iterator[tuple[str, str]]:
         for address in map(unquote, _ADDRESS.findall(source)):
-            if picture := as_picture(address, self._read_file(posixpath.normpath(address))):
+            if picture := self._picture_file(posixpath.normpath(address)):
                 yield address, picture
 
 
@@ -123,6 +128,11 @@ def as_picture(name: str, data: bytes | None) -> str:
     """The `data:` address of a file, if it is a picture."""
     kind = guess_type(name)[0]
     return _data_address(kind, data) if data and kind in PICTURE_TYPES else ""
+
+
+def _picture_files(read_file: ReadFile) -> Callable[[str], str]:
+    """Each is read once, however many cells show it."""
+    return cache(lambda name: as_picture(name, read_file(name)))
 
 
 def _as_saved(part: Part, stored: Any) -> str:
@@ -137,9 +147,10 @@ def _as_saved(part: Part, stored: Any) -> str:
 
 def _attachments(source: str, stored: Any) -> Iterator[tuple[str, str]]:
     """Jupyter keeps an attachment after its link is deleted, and no longer shows it."""
-    for name, bundle in _part(stored, "attachments", dict).items():
+    source = unquote(source)
+    for name, bundle in islice(_part(stored, "attachments", dict).items(), MOST_ATTACHMENTS):
         address = unquote(f"attachment:{name}")
-        if address in unquote(source) and (picture := _picture(bundle, {})):
+        if address in source and (picture := _picture(bundle, {})):
             yield address, picture.content
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 
+from autograder.gradebook.findings import may_be_ours
 from autograder.gradebook.scoring import TOTAL
+from autograder.model.finding import Findings
 from autograder.model.grade import Mark, StudentGrade
 from autograder.model.result import CaseResult, CodeError, QuestionResult, Verdict
 from autograder.model.storage import show_points, total
@@ -56,17 +58,19 @@ def losses(
 
 def case_reason(case: CaseResult, question: QuestionResult, grade: StudentGrade) -> Reason:
     """What explains the whole question comes first, and otherwise what this case met."""
-    if question.name in grade.provisional or question.name in grade.awards:
+    if may_be_ours(question.name, grade):
         return Reason(Kind.DOUBT, "a cause that may be ours")
     if _error_name(question.error) in _SYNTAX_ERRORS:
         return Reason(Kind.SYNTAX, "a syntax error")
-    if question.mistake:
-        return Reason(Kind.MISTAKE, question.mistake)
+    if mistake := question.mistake or grade.findings.get(question.name, Findings()).mistake:
+        return Reason(Kind.MISTAKE, mistake)
     detail = case.staff_detail or case.detail
     if case.verdict is Verdict.RAISED and (name := _error_name(detail.error if detail else None)):
         return Reason(Kind.ERROR, f"raised {name}")
     if case.verdict is Verdict.UNDEFINED and (name := _error_name(question.error)):
         return Reason(Kind.ERROR, f"not defined, after {name}")
+    if case.verdict is Verdict.WRONG and detail and detail.got in ("None", "Ellipsis"):
+        return Reason(Kind.WRONG, "gave nothing, as a stub does")
     if case.verdict is Verdict.WRONG:
         return Reason(Kind.WRONG, "wrong, and no known mistake")
     return Reason(Kind.ERROR, case.verdict)

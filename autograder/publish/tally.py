@@ -6,12 +6,15 @@ from fractions import Fraction
 from statistics import median
 
 from autograder.gradebook.causes import Affected, Cause, group_by_cause
+from autograder.gradebook.findings import may_be_ours
 from autograder.gradebook.scoring import maxima
 from autograder.model.course import Case, Course
+from autograder.model.finding import Findings
 from autograder.model.grade import StudentGrade
 from autograder.model.result import CaseResult, CodeError, Detail, QuestionResult, Verdict
 from autograder.model.storage import total
 from autograder.model.submission import Status
+from autograder.publish.findings import with_findings
 from autograder.publish.losses import Kind, Reason, case_reason, losses
 
 MOST_BINS = 10
@@ -143,8 +146,11 @@ class Tally:
             self._affected.append(Affected(grade.student, doubt))
         for question in grade.result.questions if grade.result else ():
             self._add_cases(question, grade, person)
-            in_doubt = question.name in grade.provisional or question.name in grade.awards
-            if question.staff_signature and not in_doubt and _gave_outputs(question):
+            is_named = with_findings(
+                question, grade.findings.get(question.name, Findings())
+            ).mistake
+            is_unknown = not (is_named or may_be_ours(question.name, grade))
+            if is_unknown and question.staff_signature and _gave_outputs(question):
                 self._unnamed[question.name, question.staff_signature].append(person)
         for place, reason, amount in losses(grade, self._maxima):
             loss = self._losses.setdefault((place, reason), Loss(place, reason))

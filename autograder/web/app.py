@@ -35,11 +35,22 @@ from werkzeug.exceptions import Forbidden, HTTPException, SecurityError
 
 from autograder.errors import TriageError
 from autograder.gradebook.policy import local, show_time
+from autograder.intake.notebook import Unreadable
 from autograder.model.storage import show_points
 from autograder.publish.doubts import DECIDED, OTHER_REMEDY
 from autograder.publish.html import DOUBT_FILTERS, LOOK, code_marks, template
 from autograder.publish.view import count, detail_facts, error_facts
-from autograder.web import cells, comparing, decisions, marking, needs, prose, rubrics, students
+from autograder.web import (
+    cells,
+    comparing,
+    decisions,
+    groups,
+    marking,
+    needs,
+    prose,
+    rubrics,
+    students,
+)
 from autograder.web.context import book, name_of, page_range, review_state, typed_text
 from autograder.web.files import files_of
 from autograder.web.state import ReviewState
@@ -78,14 +89,14 @@ def create_app(shared: ReviewState, secret: str) -> Flask:
     app.after_request(_add_headers)
     app.after_request(_confirm_draft)
     app.teardown_request(_close_book)
-    for kind in (HTTPException, TriageError, sqlite3.OperationalError):
+    for kind in (HTTPException, TriageError, Unreadable, sqlite3.OperationalError):
         app.register_error_handler(kind, _problem)
     app.add_url_rule("/look.css", "look", lambda: send_file(LOOK))
     app.add_url_rule("/mathjax/<path:name>", "mathjax", _mathjax)
     app.add_url_rule("/marker", "marker", _marker, methods=["GET", "POST"])
     app.add_url_rule("/preference", "preference", _preference, methods=["POST"])
     app.add_url_rule("/published", "published", lambda: render_template("published.html"))
-    for room in (marking, rubrics, needs, students, decisions, comparing):
+    for room in (marking, rubrics, needs, students, decisions, groups, comparing):
         app.register_blueprint(room.pages)
     app.wsgi_app = _behind(secret, app.wsgi_app)  # type: ignore[method-assign, assignment]
     return app

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -19,6 +19,7 @@ LONGEST_TEXT = 20_000  # characters of an output that is text, or of code that i
 LONGEST_HTML = 5_000_000  # characters of an output that is a table, with any pictures in it
 MOST_OUTPUTS = 50  # of one cell
 MOST_FORMATTED = 300_000  # characters of source; cells past that are shown plain
+LARGEST_PAGE = 100 * 2**20  # cells past that are shown without pictures and outputs
 
 _DEFINITION = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)\b")
 
@@ -31,20 +32,16 @@ class Rendered:
 
 
 def rendered(cells: Iterable[Shown]) -> Iterator[Rendered]:
-    length = 0
+    length = size = 0
     for cell in cells:
         length += len(cell.source)
-        outputs = list(map(_output, cell.outputs[:MOST_OUTPUTS]))
-        if more := len(cell.outputs[MOST_OUTPUTS:]):
-            outputs.append(_plain(f"[{more:,} more outputs]"))
-        if not cell.source:
-            yield Rendered(Markup(), "", outputs)
-        elif cell.kind is CellKind.RAW or length > MOST_FORMATTED:
-            yield Rendered(_plain(cell.source), "", outputs)
-        elif cell.kind is CellKind.CODE:
-            yield Rendered(_python(cell.source), "", outputs)
-        else:
-            yield Rendered(prose.render(cell.source, cell.pictures), cell.source, outputs)
+        if size > LARGEST_PAGE:
+            cell = Shown(CellKind.RAW, cell.source)
+        elif length > MOST_FORMATTED:
+            cell = replace(cell, kind=CellKind.RAW)
+        each = _rendered(cell)
+        size += len(each.html) + sum(map(len, each.outputs))
+        yield each
 
 
 def definitions(cells: Sequence[Cell]) -> list[str]:
@@ -52,6 +49,17 @@ def definitions(cells: Sequence[Cell]) -> list[str]:
     texts = (c.source[: prose.LONGEST_MARKDOWN] for c in cells if c.kind is CellKind.MARKDOWN)
     found = (formula for text in filter(_DEFINITION.search, texts) for formula in formulas(text))
     return list(filter(_DEFINITION.search, found))
+
+
+def _rendered(cell: Shown) -> Rendered:
+    outputs = list(map(_output, cell.outputs[:MOST_OUTPUTS]))
+    if more := len(cell.outputs[MOST_OUTPUTS:]):
+        outputs.append(_plain(f"[{more:,} more outputs]"))
+    if not cell.source:
+        return Rendered(Markup(), "", outputs)
+    if cell.kind is CellKind.MARKDOWN:
+        return Rendered(prose.render(cell.source, cell.pictures), cell.source, outputs)
+    return Rendered((_python if cell.kind is CellKind.CODE else _plain)(cell.source), "", outputs)
 
 
 def _output(output: Output) -> Markup:

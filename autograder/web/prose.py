@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from html import unescape
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import nh3
 from markdown_it import MarkdownIt
@@ -15,6 +15,7 @@ from markupsafe import Markup, escape
 from autograder.web.maths import around_formulas
 
 LONGEST_MARKDOWN = 50_000  # characters; longer text is shown as it was typed
+MOST_PICTURE_BYTES = 50 * 2**20  # in one cell, which may show one picture many times
 
 Pictures = tuple[tuple[str, str], ...]  # an address in the text, and its `data:` address
 
@@ -50,11 +51,14 @@ _CLEANER = nh3.Cleaner(
 
 def clean(html: str, pictures: Pictures = ()) -> Markup:
     """Only text, its structure, its colour and embedded images: no link, script or address."""
-    known = dict(pictures)
+    known, room = dict(pictures), MOST_PICTURE_BYTES
 
     def embedded(image: re.Match[str]) -> str:
+        nonlocal room
         address = unquote(unescape(image[2].strip("\"'")))
         source = known.get(address, address)
+        if (room := room - len(source)) < 0:
+            return "<mark>A picture that there is no room for</mark>"
         if _EMBEDDED_IMAGE.fullmatch(source):
             return f'{image[1]}"{source}"{image[3] or ""}'
         return f"<mark>A picture that is not in the hand-in: {escape(address[:200])}</mark>"
@@ -64,17 +68,14 @@ def clean(html: str, pictures: Pictures = ()) -> Markup:
 
 def render(markdown: str, pictures: Pictures = ()) -> Markup:
     if len(markdown) > LONGEST_MARKDOWN:
-        return clean(Markup("<pre>{}</pre>").format(markdown) + _gallery(pictures))
+        images = "".join(f'<img src="{quote(address)}">' for address, _ in pictures)
+        return clean(f"<pre>{escape(markdown)}</pre>{images}", pictures)
     return clean(_html_of(markdown), pictures)
 
 
 @lru_cache(maxsize=512)  # every student has the same prompts and handout cells
 def _html_of(markdown: str) -> str:
     return around_formulas(_OTTER_MARKER.sub("", markdown), _PARSER.render)
-
-
-def _gallery(pictures: Pictures) -> Markup:
-    return Markup().join(Markup('<img src="{}">').format(source) for _, source in pictures)
 
 
 def _html(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:

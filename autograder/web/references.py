@@ -7,7 +7,7 @@ from autograder.config import Config
 from autograder.intake.answers import find_answers
 from autograder.intake.displays import ReadFile, SavedNotebook, Shown
 from autograder.model.course import Course
-from autograder.model.submission import CellKind, Upload
+from autograder.model.submission import Upload
 from autograder.web.cells import definitions
 
 
@@ -16,7 +16,6 @@ class Reference:
     prompt: Shown
     model_answer: Shown
     definitions: list[str]
-    lacks_outputs: bool  # it has code, but the notebook was saved without being run
 
 
 class References:
@@ -32,7 +31,6 @@ class References:
     def _all(self) -> dict[str, Reference]:
         solved = self._solved()
         answers = find_answers(solved.cells, self._course)
-        was_run = any(cell.outputs for cell in solved.whole())
         references = {}
         for question in self._course.written:
             handout = self._course.handout[question.first_cell : question.end_cell]
@@ -45,7 +43,6 @@ class References:
                 solved.illustrated(question.prompt, asking),
                 replace(model, outputs=outputs),
                 definitions(solved.cells),
-                not was_run and any(part.kind is CellKind.CODE for part in parts if part.source),
             )
         return references
 

@@ -10,7 +10,7 @@ from flask import Blueprint, flash, redirect, render_template, request, session,
 from flask.typing import ResponseReturnValue
 
 from autograder.errors import InputError
-from autograder.gradebook.rubric import LONGEST_ITEM, Rubric, only_deducts, save_rubric
+from autograder.gradebook.rubric import LONGEST_ITEM, Rubric, save_rubric
 from autograder.model.course import RubricItem, WrittenQuestion
 from autograder.model.storage import show_points
 from autograder.web.context import (
@@ -95,7 +95,8 @@ def _new_item() -> RubricItem | None:
 
 def _with(rubric: Rubric, added: RubricItem) -> Rubric:
     """A rubric that begins with a deduction has only the full points to take it from."""
-    counts_down = rubric.counts_down or only_deducts((*rubric.items, *rubric.removed, added))
+    is_first = not (rubric.items or rubric.removed)
+    counts_down = rubric.counts_down or (is_first and added.points < 0)
     return replace(rubric, items=(*rubric.items, added), counts_down=counts_down)
 
 

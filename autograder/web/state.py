@@ -42,6 +42,11 @@ class ReviewState:
                 self._follow_edits()
         return self._open()
 
+    def refresh(self) -> None:
+        """Take up an edit to the course at once."""
+        with self._lock:
+            self._follow_edits()
+
     def executor(self) -> Executor:
         return self._judges(self._build, (self.config.root, self.out))
 

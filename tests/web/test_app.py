@@ -137,6 +137,20 @@ def test_two_markers_edit_one_rubric_and_neither_overwrites_unawares(app, ta):
     ]
 
 
+@pytest.fixture
+def no_rubric(room):
+    (room.root / "solutions" / "rubrics.yaml").unlink()
+
+
+@pytest.mark.slow
+def test_a_rubric_that_begins_with_a_deduction_counts_down(no_rubric, ta, state):
+    for text, points in (("Is vague", "-2"), ("Gives an example", "+0,5")):
+        ta.answer_of("bob").send("#new-item", new_text=text, new_points=points, action="tick")
+    ta.send("#mark", item=[box["value"] for box in ta.page.select("[name=item]")])
+
+    assert score(state, "bob") == 3.5
+
+
 def test_marking_goes_on_while_the_rubrics_file_has_a_typo(ta, room, state, monkeypatch):
     monkeypatch.setattr(state_module, "RECHECK_SECONDS", 0)
     ta.answer_of("bob")

@@ -5,6 +5,8 @@ from bs4 import BeautifulSoup
 
 from autograder.intake.displays import SavedNotebook
 from autograder.model.submission import Upload
+from autograder.web import cells as cells_module
+from autograder.web import prose
 from autograder.web.cells import definitions, rendered
 from autograder.web.prose import render
 from tests.web.hostile import PIXEL, attacks, hostile_cells
@@ -139,6 +141,16 @@ def test_a_picture_is_shown_however_it_was_put_in(source, wanted):
     page = notebook([cell], {"plots/a.b.PNG": b"abc"})
 
     assert [image["src"] for image in page("img")] == [wanted]
+
+
+def test_a_picture_that_is_shown_again_and_again_cannot_fill_the_memory(monkeypatch):
+    monkeypatch.setattr(prose, "MOST_PICTURE_BYTES", 10_000)
+    monkeypatch.setattr(cells_module, "LARGEST_PAGE", 50_000)
+    cell = {"cell_type": "markdown", "source": "![](a.png)" * 20}
+
+    page = notebook([cell] * 100, {"a.png": b"x" * 3000})
+
+    assert 0 < len(page("img")) < 20 and "no room" in page.text
 
 
 def test_a_picture_that_is_missing_is_named():

@@ -1,4 +1,4 @@
-// Formulas, the source of an answer, and the whole notebook.
+// Formulas, pictures, the source of an answer, and the whole notebook.
 
 let mathJax;
 
@@ -57,6 +57,7 @@ export function setUpNotebook() {
     document.querySelector(".written").hidden = isOn;
     if (isOn && !pane.children.length) fill(pane, whole);
   });
+  document.addEventListener("click", (event) => event.target.closest(".prose img")?.classList.toggle("enlarged"));
   for (const link of document.querySelectorAll("[data-show]:not(#whole)")) {
     link.addEventListener("click", () => {
       pane.scrollIntoView({ block: "nearest" });
