@@ -71,8 +71,9 @@ def rubric_of(db: sqlite3.Connection, question: WrittenQuestion) -> Rubric:
 
 def save_rubric(db: sqlite3.Connection, question: WrittenQuestion, new: Rubric, by: str) -> None:
     """Change the rubric for every mark that uses it, inside the caller's transaction."""
-    _check_items(new)
-    _check_marks(db, rubric_of(db, question), new)
+    before = rubric_of(db, question)
+    _check_items(before, new)
+    _check_marks(db, before, new)
     said, now = _fields(_given(question)), datetime.now(UTC).isoformat()
     db.execute("DELETE FROM rubric_edits WHERE question = ?", (question.name,))
     db.executemany(
@@ -133,10 +134,10 @@ def _from_fields(question: WrittenQuestion, fields: _Fields) -> Rubric:
     )
 
 
-def _check_items(rubric: Rubric) -> None:
-    if len(rubric.items) > MOST_ITEMS:
+def _check_items(before: Rubric, rubric: Rubric) -> None:
+    if len(rubric.items) > max(MOST_ITEMS, len(before.items)):
         raise InputError(rubric.name, f"A rubric has at most {MOST_ITEMS} items.", "Remove one.")
-    for item in rubric.items:
+    for item in set(rubric.items) - {*before.items, *before.removed}:
         if not 0 < len(item.text) <= LONGEST_ITEM:
             remedy = f"Write from 1 to {LONGEST_ITEM} characters."
             raise InputError(rubric.name, "An item needs a short text.", remedy)
