@@ -15,7 +15,7 @@ from autograder.model.result import CaseResult, CodeError, Detail, QuestionResul
 from autograder.model.storage import total
 from autograder.model.submission import Status
 from autograder.publish.findings import with_findings
-from autograder.publish.losses import Kind, Reason, case_reason, losses
+from autograder.publish.losses import SYNTAX, Reason, case_reason, losses
 
 MOST_BINS = 10
 
@@ -156,7 +156,7 @@ class Tally:
             loss = self._losses.setdefault((place, reason), Loss(place, reason))
             loss.people.append(person)
             loss.amounts.append(amount)
-            if reason.kind is Kind.SYNTAX and grade.result:
+            if reason == SYNTAX and grade.result:
                 loss.errors[person.key] = grade.result.question(place).error
 
     def causes(self) -> list[Cause]:

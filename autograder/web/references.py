@@ -1,7 +1,7 @@
 """Each written question's prompt and model answer, with the pictures of the solved notebook."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 
 from autograder.config import Config
 from autograder.intake.answers import find_answers
@@ -20,15 +20,17 @@ class Reference:
 
 class References:
     def __init__(self, config: Config, course: Course, course_file: ReadFile) -> None:
-        self._folder = config.dist / "solution"
+        names = course.notebooks or (course.notebook,)
+        self._paths = [config.dist / "solution" / name for name in names]
         self._course = course
         self._course_file = course_file
+        self._as_of = lru_cache(1)(lambda times: self._read())
 
     def of(self, question: str) -> Reference:
-        return self._all[question]
+        """New outputs in the master change only these files, and not the built course."""
+        return self._as_of(tuple(path.stat().st_mtime_ns for path in self._paths))[question]
 
-    @cached_property
-    def _all(self) -> dict[str, Reference]:
+    def _read(self) -> dict[str, Reference]:
         solved = self._solved()
         answers = find_answers(solved.cells, self._course)
         references = {}
@@ -47,8 +49,7 @@ class References:
         return references
 
     def _solved(self) -> SavedNotebook:
-        names = self._course.notebooks or (self._course.notebook,)
-        uploads = [Upload(name, (self._folder / name).read_bytes()) for name in names]
+        uploads = [Upload(path.name, path.read_bytes()) for path in self._paths]
         if self._course.notebooks:
             return SavedNotebook.joined(uploads, self._course, self._course_file)
         return SavedNotebook.read(uploads[0], self._course_file)
