@@ -85,7 +85,10 @@ def grade(
             if hints and (waiting := findings.unsearched(book)):
                 searcher = workers.make_executor(build, private)
                 interrupted = not _find_hints(book, config, searcher, waiting, progress, tell)
-                searched = len(waiting) - len(findings.unsearched(book))
+                left = len(findings.unsearched(book))
+                searched = len(waiting) - left
+                if left and not interrupted:
+                    tell(f"Wrong answers that the next run will search for hints: {left:,}.")
                 progress("Writing", 0, 1)
                 results.write()
             summary = _summary(book, intake, judged)

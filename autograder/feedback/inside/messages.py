@@ -1,4 +1,4 @@
-"""What the judge and the sandbox say to each other, apart from sources and verdicts."""
+"""What the judge and the sandbox say to each other."""
 
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -15,6 +15,20 @@ class Setup(NamedTuple):
     solutions: list[tuple[str, ...]]  # the reference, then the alternatives
     classmates: list[tuple[str, ...]]
     seed: int | None
+
+
+class Failures(NamedTuple):
+    cases: tuple[int, ...] = ()
+    distance: int = 0  # of its results on further inputs from the reference's
+
+    def __bool__(self) -> bool:
+        return bool(self.cases or self.distance)
+
+    def share_of(self, before: "Failures") -> float:
+        """About how much is left to mend, from 0 to 1. It is more if a case has newly failed."""
+        cases = len(self.cases) / (len(before.cases) or 1)
+        distance = min(self.distance / before.distance, 1.5) if before.distance else cases
+        return (cases + distance) / 2 + (not {*self.cases} <= {*before.cases}) / 2
 
 
 class Relation(StrEnum):

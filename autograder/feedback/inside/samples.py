@@ -1,7 +1,7 @@
 """Inputs with the reference's results: those of the cases, and further ones made from them."""
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
@@ -21,6 +21,7 @@ Namespace = dict[str, Any]
 _CALLS_IN_A_CASE = 12
 _FEWEST_FURTHER, _FURTHER = 10, 60  # inputs for each function
 _FURTHER_STEPS = 6000  # that the reference may take on them, beyond the fewest
+_ENOUGH = 30  # samples, to compare two wrong answers on
 _LARGEST = 200_000  # bytes of one call's arguments
 _PLAIN = (bool, int, str, type(None))
 
@@ -55,10 +56,11 @@ def same(one: Any, other: Any) -> bool:
 
 
 class Samples:
-    def __init__(self, meter: Meter) -> None:
+    def __init__(self, meter: Meter, namespace: Namespace) -> None:
+        """`namespace` holds the answer that is being tried."""
         self.all: list[Sample] = []
         self.case = 0  # that is running, while calls are recorded
-        self._meter = meter
+        self._meter, self._namespace = meter, namespace
         self._returns: set[str] = set()  # the functions whose work shows in what they return
 
     def recording(self, name: str, function: Any) -> Any:
@@ -77,7 +79,8 @@ class Samples:
 
         return record
 
-    def result(self, sample: Sample, namespace: Namespace, most: float = 0) -> Any:
+    def result(self, sample: Sample, namespace: Namespace | None = None, most: float = 0) -> Any:
+        namespace = namespace or self._namespace
         if sample.packed is None:
             return namespace.get(sample.name, FAILED)
         most = most or 2000 + 40 * sample.steps
@@ -86,13 +89,41 @@ class Samples:
     def call(self, namespace: Namespace, name: str, arguments: Arguments, most: float) -> Any:
         args = [value for key, value in arguments.items() if isinstance(key, int)]
         kwargs = {key: value for key, value in arguments.items() if isinstance(key, str)}
-        action: Callable[[], Any] = lambda: namespace[name](*args, **kwargs)  # noqa: E731
+
+        def action() -> Any:
+            return namespace[name](*args, **kwargs)
+
         self._meter.total += 20
         if name in self._returns:
             return self._meter.run(action, most)
         with Capture() as printed:
             result = self._meter.run(action, most)
         return result if result is FAILED else [printed.getvalue(), *arguments.values()]
+
+    def distance(self, sample: Sample) -> int:
+        """A wrong result is nearer to the right one than an error is."""
+        got = self.result(sample)
+        return 2 if got is FAILED else int(not same(got, sample.right))
+
+    def distances(self) -> dict[Sample, int]:
+        """On a few of the samples, which is enough to tell which of two failures is nearer."""
+        found = dict.fromkeys(self.all[:: len(self.all) // _ENOUGH + 1], 2)
+        for sample in found:
+            found[sample] = self.distance(sample)
+            if self._meter.ran_out:
+                break
+        return found
+
+    def count_wrong(self, most: int | None) -> int:
+        """For code that passes the cases. What they allow on a call is allowed on those like it."""
+        wrong, allowed = 0, set[Sample | None]()
+        for sample in self.all:
+            if sample.parent not in allowed and self.distance(sample):
+                if sample.case is not None:
+                    allowed.add(sample)
+                elif (wrong := wrong + 1) == (most or _ENOUGH):
+                    break
+        return wrong
 
     def complete(
         self, variables: Sequence[str], trusted: Sequence[Namespace], others: Sequence[Namespace]

@@ -15,7 +15,7 @@ from autograder.notebook.plan import Plan
 from autograder.notebook.statements import parse_cell, top_level
 from autograder.notebook.steps import CodeCell, PutIn, Run, Steps, runs, statements
 
-MOST_LINES = 200  # a longer answer is not searched
+MOST_LINES, MOST_CHARACTERS = 200, 20_000  # a longer answer is not searched
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
@@ -91,11 +91,12 @@ def find_answer(plan: Plan, question: Question) -> Answer | None:
     for steps in (*reversed(plan.replays(question)), plan.as_left(question)):
         try:
             answer = _answer_after(steps, question, plan.course)
-            size = sum(len(part.lines) for part in answer.parts)
+            lines = [line.text for part in answer.parts for line in part.lines]
         except RecursionError:  # Python runs code that is nested more deeply than it can unparse
             return None
-        if size:
-            return answer if size <= MOST_LINES else None
+        if lines:
+            is_short = len(lines) <= MOST_LINES and sum(map(len, lines)) <= MOST_CHARACTERS
+            return answer if is_short else None
     return None
 
 

@@ -22,6 +22,7 @@ from autograder.feedback.search.lines import (
 from autograder.feedback.search.rewrites import rewrites
 
 MOST_CHANGED = 3  # lines, in all
+_FARTHEST_MOVE = 15  # lines
 
 
 class Edit(NamedTuple):
@@ -108,7 +109,9 @@ def _moves(part: Part, lines: Lines, start: int, block: Lines) -> Iterator[Edit]
     elif block[0].keyword == "elif":
         block = (block[0]._replace(text=block[0].text.removeprefix("el")), *block[1:])
     for index, depth in gaps(part, lines) if block else ():
-        moved, cost = placed(block, depth, MOVED), 1.6 + min(abs(index - start), 15) / 10
+        if abs(index - start) > _FARTHEST_MOVE:
+            continue
+        moved, cost = placed(block, depth, MOVED), 1.6 + abs(index - start) / 10
         if index < start:
             yield Edit(cost, index, stop, (*moved, *lines[index:start], *gone))
         elif index > stop:

@@ -5,15 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
+from autograder.feedback.inside.messages import Failures
 from autograder.feedback.search.answer import Answer
 from autograder.feedback.search.borrowing import Borrower
 from autograder.feedback.search.edits import MOST_CHANGED, Edit, editable, general_edits
-from autograder.feedback.search.lines import Lines, deleted, end_of_block, likeness, source_of
+from autograder.feedback.search.lines import (
+    ADDED,
+    MOVED,
+    Lines,
+    deleted,
+    end_of_block,
+    likeness,
+    source_of,
+)
 from autograder.feedback.search.place import Program, changed_lines, could_be_place
-from autograder.feedback.search.trials import Failures, Trials
+from autograder.feedback.search.trials import Trials
 from autograder.model.task import Solution
 
 _BATCH = 40  # candidates in one message to the sandbox
+_MOST_EDITS = 4000  # of one program
+_STEPS_TO_MAKE = 10  # about what making an edit costs, in the steps of the budget
 _MOST_BUILT_ON = 30
 _ALIKE_BUILT_ON = 2  # of those, how many may fail in just the same way
 
@@ -73,23 +84,19 @@ class Explorer:
             start.mendable.append([*ran])
             if runs and not ran:
                 continue
-            # A line that only some of the failed cases run cannot mend them all.
-            shares = [
-                sum(i in own for own in ran.values()) / (len(ran) or 1) for i in range(len(lines))
-            ]
-            edits = *general_edits(part, lines, self._names), *self._borrowers[index].edits(lines)
-            for edit in edits:
-                is_in_line = edit.stop - edit.start == len(edit.new) == 1
-                if is_full and not (is_in_line and lines[edit.start].edit):
+            for edit in (
+                *general_edits(part, lines, self._names),
+                *self._borrowers[index].edits(lines),
+            ):
+                if is_full and not all(line.edit for line in lines[edit.start : edit.start + 1]):
                     continue
                 if start.edits and (index, edit.new) in self._helpful:
                     found.append((edit.cost / 4 - 1, index, edit))
-                elif not is_in_line or not runs or edit.new[0].depth != lines[edit.start].depth:
-                    found.append((edit.cost, index, edit))
-                elif share := shares[edit.start] or lines[edit.start].keyword == "else":
+                elif share := _share_run(edit, lines, [*ran.values()]):
                     found.append((edit.cost + (1 - share) / 2, index, edit))
+        self._trials.spend(_STEPS_TO_MAKE * len(found))
         found.sort(key=lambda each: each[0])
-        return found[::-1]
+        return found[:_MOST_EDITS][::-1]
 
     def _try_batch(
         self, start: _Start, waiting: list[tuple[float, int, Edit]]
@@ -139,9 +146,9 @@ class Explorer:
         for index, (part, old) in enumerate(zip(self._parts, self._original, strict=True)):
             lines = program[index]
             new = sum(
-                line.origin == -1 or likeness(line.text, old[line.origin].text) < 0.5
+                line.origin == ADDED or likeness(line.text, old[line.origin].text) < 0.5
                 for line in lines
-                if line.edit and line.origin >= -1 and line.text not in ("", "pass")
+                if line.edit and line.origin != MOVED and line.text not in ("", "pass")
             )
             if not new:
                 continue
@@ -153,6 +160,16 @@ class Explorer:
             if kept <= new or 4 * kept < part.size:
                 return False
         return True
+
+
+def _share_run(edit: Edit, lines: Lines, runs: Sequence[set[int]]) -> float:
+    """The share of the failed cases that an edit could mend. Within a line, they must run it."""
+    if not (runs and edit.stop - edit.start == len(edit.new) == 1):
+        return 1
+    old = lines[edit.start]
+    if old.depth != edit.new[0].depth or old.keyword == "else":
+        return 1
+    return sum(edit.start in run for run in runs) / len(runs)
 
 
 def _sources(program: Program) -> tuple[str, ...]:

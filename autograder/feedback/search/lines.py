@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\d[\d.]*(?:e[-+]?\d+)?"""
     r"|\.?\w+(?:=(?!=))?|[-+*/<>=!]=|\*\*|//|\S"
 )
+_LONGEST_LINE = 500  # characters. A longer one is data, and has too many edits to try
 _OPENINGS = ("(", "[", ", ", " = ", " += ", "return ", "if ", "while ")
 _BLOCKS = (("handlers", ""), ("orelse", "else:"), ("finalbody", "finally:"))
 
@@ -114,7 +115,8 @@ def parse(text: str) -> ast.stmt | None:
 def expressions(text: str) -> tuple[tuple[ast.expr, ast.AST], ...]:
     """Each expression on a line, with the node that holds it."""
     found: list[tuple[ast.expr, ast.AST]] = []
-    pending: list[ast.AST] = [statement] if (statement := parse(text)) else []
+    statement = parse(text) if len(text) <= _LONGEST_LINE else None
+    pending: list[ast.AST] = [statement] if statement else []
     for node in pending:
         # Before Python 3.12, the offsets inside an f-string are not reliable.
         children = [] if isinstance(node, ast.JoinedStr) else [*ast.iter_child_nodes(node)]

@@ -4,12 +4,12 @@ import marshal
 from collections.abc import Sequence
 from functools import cache
 from importlib import util
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
-from autograder.feedback.inside.messages import Pattern, Setup
+from autograder.feedback.inside.messages import Failures, Pattern, Setup
 from autograder.judge.course_files import CourseFiles
 from autograder.model.course import Question
 from autograder.model.storage import dump
@@ -27,7 +27,7 @@ _SENT = (
     "autograder.judge.outputs",
     *(
         f"autograder.feedback.inside.{name}"
-        for name in ("messages", "steps", "inputs", "samples", "patterns", "runner")
+        for name in ("messages", "steps", "inputs", "samples", "patterns", "bench", "runner")
     ),
 )
 _LOADER = """
@@ -41,20 +41,6 @@ def prepare(env):
         return module.Runner(env, setup).answer
     env["_load"] = load
 """
-
-
-class Failures(NamedTuple):
-    cases: tuple[int, ...] = ()
-    samples: int = 0  # how far its results on further inputs are from the reference's
-
-    def __bool__(self) -> bool:
-        return bool(self.cases or self.samples)
-
-    def share_of(self, before: "Failures") -> float:
-        """About how much is left to mend, from 0 to 1. It is more if a case has newly failed."""
-        cases = len(self.cases) / (len(before.cases) or 1)
-        samples = min(self.samples / before.samples, 1.5) if before.samples else cases
-        return (cases + samples) / 2 + (not {*self.cases} <= {*before.cases}) / 2
 
 
 class Trials:
@@ -79,12 +65,15 @@ class Trials:
     def has_budget(self) -> bool:
         return self._steps < STEPS
 
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+
     def look(self, sources: Sequence[str]) -> tuple[Failures, dict[int, list[set[int]]]]:
         """Also gives, for each failed case, the positions of the lines that it ran in each part."""
-        ran, samples = self._ask(tuple[dict[int, list[set[int]]], int], "look", sources)
+        ran, distance = self._ask(tuple[dict[int, list[set[int]]], int], "look", sources)
         if any(len(parts) != len(sources) for parts in ran.values()):
             raise garbled()
-        return Failures(tuple(sorted(ran)), samples), ran
+        return Failures(tuple(sorted(ran)), distance), ran
 
     def attempt(
         self, candidates: Sequence[tuple[Sequence[str], list[int]]], before: Failures
@@ -107,7 +96,7 @@ class Trials:
     def _ask(self, kind: type[T], method: str, *arguments: Any) -> T:
         try:
             steps, answer = self._answer(np.frombuffer(dump([method, *arguments]), np.uint8))
-            self._steps += max(msgspec.convert(steps, int), 1)
+            self.spend(max(msgspec.convert(steps, int), 1))
             return msgspec.json.decode(answer, type=kind)
         except Exception:
             raise garbled() from None
