@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from autograder.feedback import symptoms
 from autograder.judge.outputs import CHANGED, NOTHING, alike, is_finite
@@ -93,9 +94,14 @@ def symptom(question: Question, verdicts: Sequence[Verdict], traces: Sequence[Tr
         return symptoms.SOMETIMES_NO_RESULT
     if any(is_finite(right) and not is_finite(got) for right, got in pairs):
         return symptoms.NOT_FINITE
-    if any(got.form == right.form + CHANGED for right, got in pairs):
+    plain = [(right, replace(got, form=got.form.removesuffix(CHANGED))) for right, got in pairs]
+    # Where a result is wrong too, changing the arguments may not be what lost the points.
+    if all(right.free or alike(right, got) for right, got in plain) and plain != pairs:
         return symptoms.CHANGES_ARGUMENTS
-    if any(r.numbers and "'" not in r.form and r.form != got.form for r, got in pairs):
+    if any(
+        right.numbers and "'" not in right.form and right.form.removesuffix(CHANGED) != got.form
+        for right, got in plain
+    ):
         return symptoms.WRONG_FORM
     if Verdict.RAISED in verdicts:
         return symptoms.RAISES

@@ -20,6 +20,6 @@ SOMETIMES_NO_RESULT = "For some inputs your code returns None where it should re
 PLACEHOLDER = "The answer is still a placeholder."
 NOT_FINITE = "Your code gives NaN or infinity for some inputs that have a finite answer."
 CHANGES_ARGUMENTS = "Your function changes the arguments that it is given."
-WRONG_FORM = "For some inputs the result has the wrong shape or type."
+WRONG_FORM = "For some inputs the result has the wrong shape, length or type."
 
 ERRORS = frozenset({*BY_VERDICT.values(), RAISES, STUB})  # the others describe outputs

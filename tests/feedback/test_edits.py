@@ -84,8 +84,14 @@ def test_a_statement_over_several_lines_is_placed_on_the_one_that_changes():
 def test_in_a_one_line_function_only_a_small_piece_is_a_place():
     wrong = "def f(z):\n    return 1 / (1 + exp(z))"
 
-    assert place_of(wrong, wrong.replace("exp(z)", "exp(z + 1)")) == "on line 2 (in `z`)"
+    assert place_of(wrong, wrong.replace("exp(z)", "exp(z + 1)")) == "on line 2 (in `exp(z)`)"
     assert place_of(wrong, wrong.replace("/", "*")) is None
+
+
+def test_a_chain_of_calls_is_placed_on_the_call_that_changes():
+    wrong = "def f(t):\n    return (t.groupby('a')\n        .mean()\n        .head(3))"
+
+    assert place_of(wrong, wrong.replace("mean", "sum")) == "on line 3 (in `mean()`)"
 
 
 def test_a_borrowed_statement_takes_the_students_names():

@@ -112,10 +112,14 @@ class Borrower:
         self._expressions: Counter[str] = Counter()
         self._frames: Counter[tuple[str, str]] = Counter()  # around a hole, and what was in it
         self._texts: Counter[str] = Counter()
+        self._whole_answers: set[str] = set()  # one line each, which only lend their pieces
         codes = [_read(source) for solution in solutions for source in solution.parts]
         codes = [code for code in codes if code.name == part.name] or codes
         for code in sorted(codes, key=lambda code: -_overlap(code.shape, ours.shape))[:_NEAREST]:
-            self._take_blocks(_translated(code, ours))
+            lines = _translated(code, ours)
+            self._take_blocks(lines)
+            if len(lines) == 1 + bool(code.name):
+                self._whole_answers.add(lines[-1].text)
         for text, count in self._texts.items():
             self._take_expressions(text, count)
         self._rewrites = cache(self._rewrite)
@@ -136,7 +140,8 @@ class Borrower:
     def _take_expressions(self, text: str, count: int) -> None:
         for node, parent in expressions(text):
             own = split(text, node)[1]
-            if not is_read(node) or getattr(parent, "func", None) is node:
+            is_whole_answer = isinstance(parent, ast.stmt) and text in self._whole_answers
+            if is_whole_answer or not is_read(node) or getattr(parent, "func", None) is node:
                 continue
             if self._is_usable(own) and len(own) <= _LONGEST_EXPRESSION:
                 is_test = getattr(parent, "test", None) is node or isinstance(parent, ast.BoolOp)
@@ -207,6 +212,8 @@ class Borrower:
 
     def _whole_lines(self, text: str) -> Iterator[Rewrite]:
         for other, count in self._texts.items():
+            if other in self._whole_answers:
+                continue
             cost = 4.4 - 3 * likeness(text, other) - _discount(count)
             if _kind(other) == _kind(text) == "if":
                 other = f"{text.partition(' ')[0]} {other.partition(' ')[2]}"

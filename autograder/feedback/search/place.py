@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -92,12 +93,12 @@ def _locate(part: Part, lines: Lines) -> Iterator[_Where]:
                 yield _Where(spot(_last_line(above.node) or above.number), "just after")
         elif line.edit and line.origin != MOVED:
             written = part.written[line.origin]
-            node = _difference(written.node, parse(line.text))
-            if node is None or line.depth != written.depth:
+            nodes = _difference(written.node, parse(line.text))
+            if not nodes or line.depth != written.depth:
                 yield _Where(spot(written.number), "on")
                 continue
-            within = "" if is_minority(part, lines) else _small_piece(part, node)
-            for number in range(node.lineno, (node.end_lineno or node.lineno) + 1):
+            within = "" if is_minority(part, lines) else _small_piece(part, nodes)
+            for number in range(nodes[0].lineno, (nodes[0].end_lineno or 0) + 1):
                 yield _Where(spot(number), "on", within)
 
 
@@ -105,24 +106,39 @@ def _last_line(node: ast.AST | None) -> int | None:
     return None if hasattr(node, "body") else getattr(node, "end_lineno", None)
 
 
-def _difference(old: ast.AST | None, new: ast.AST | None) -> ast.expr | None:
-    """The smallest expression of the student's that holds all that differs."""
+def _difference(old: ast.AST | None, new: ast.AST | None) -> list[ast.expr]:
+    """The student's expressions that hold all that differs, from the smallest outwards."""
     if old is None or new is None:
-        return None
-    own = old if isinstance(old, ast.expr) and not isinstance(old, ast.JoinedStr) else None
-    ours, theirs = [*ast.iter_child_nodes(old)], [*ast.iter_child_nodes(new)]
-    if type(old) is not type(new) or len(ours) != len(theirs) or isinstance(old, ast.JoinedStr):
+        return []
+    own = [old] if isinstance(old, ast.expr) else []
+    if type(old) is not type(new) or isinstance(old, ast.JoinedStr):
         return own
-    differing = [(a, b) for a, b in zip(ours, theirs, strict=True) if ast.dump(a) != ast.dump(b)]
-    return (_difference(*differing[0]) if len(differing) == 1 else None) or own
+    ours, theirs = [*ast.iter_child_nodes(old)], [*ast.iter_child_nodes(new)]
+    differing = [(a, b) for a, b in zip(ours, theirs, strict=False) if ast.dump(a) != ast.dump(b)]
+    is_one = len(differing) == 1 and len(ours) == len(theirs)
+    return (_difference(*differing[0]) if is_one else []) + (_last_link(old, new) or own)
 
 
-def _small_piece(part: Part, node: ast.expr) -> str:
-    """The expression's text, if that is a minority of the part's code."""
+def _last_link(old: ast.AST, new: ast.AST) -> list[ast.expr]:
+    """In a chain such as `table.sort().head(3)`, the last call alone, if the rest is the same."""
+    ours, theirs = (getattr(node, "func", node) for node in (old, new))
+    if not (isinstance(ours, ast.Attribute) and isinstance(theirs, ast.Attribute)):
+        return []
+    if not isinstance(old, ast.expr) or ast.dump(ours.value) != ast.dump(theirs.value):
+        return []
+    link = copy(old)
+    link.lineno = ours.end_lineno or ours.lineno
+    link.col_offset = (ours.end_col_offset or 0) - len(ours.attr.encode())
+    return [link]
+
+
+def _small_piece(part: Part, nodes: list[ast.expr]) -> str:
+    """A piece that is a minority of the part's code. One word alone would often give the change."""
     body = (line.text for line in part.lines if line.origin not in part.fixed)
-    if 2 * len(tokens(ast.unparse(node))) >= sum(len(tokens(text)) for text in body):
-        return ""
-    return (ast.get_source_segment(part.cell.python, node) or "")[:_LONGEST_QUOTE]
+    size = sum(len(tokens(text)) for text in body)
+    pieces = (ast.get_source_segment(part.cell.python, node) or "" for node in nodes)
+    piece = next((piece for piece in pieces if 1 < len(tokens(piece)) < size / 2), "")
+    return " ".join(piece.split())[:_LONGEST_QUOTE]
 
 
 def _describe(found: list[_Where]) -> str:

@@ -152,7 +152,7 @@ def _expression(node: ast.expr, names: tuple[str, ...]) -> Iterator[Rewrite]:
                     )
             yield 1.5, _with(node, left=right, comparators=[left, *others[1:]])
             if isinstance(right, ast.Constant) and type(right.value) is int and not others[1:]:
-                for sign, step in product((ast.Eq(), ast.NotEq()), (-1, 1)):
+                for sign, step in product((ast.Eq(), ast.NotEq(), ast.LtE(), ast.GtE()), (-1, 1)):
                     yield (
                         1.2,
                         _with(node, ops=[sign], comparators=[ast.Constant(right.value + step)]),
