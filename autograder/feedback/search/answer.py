@@ -13,7 +13,7 @@ from autograder.model.task import Solution
 from autograder.notebook.dependencies import used_by
 from autograder.notebook.plan import Plan
 from autograder.notebook.statements import parse_cell, top_level
-from autograder.notebook.steps import CodeCell, PutIn, Run, Steps, runs, statements
+from autograder.notebook.steps import CodeCell, PutIn, Restart, Run, Steps, runs, statements
 
 MOST_LINES, MOST_CHARACTERS = 200, 20_000  # a longer answer is not searched
 
@@ -132,7 +132,9 @@ def _last_to_set(steps: Steps) -> dict[str, Run]:
     """For each name, its last statement. A name that the reference has replaced is left out."""
     last: dict[str, Run] = {}
     for step in steps:
-        if isinstance(step, PutIn):
+        if isinstance(step, Restart):
+            last.clear()
+        elif isinstance(step, PutIn):
             for name in step.question.reference_answers:
                 last.pop(name, None)
         elif isinstance(step, Run):

@@ -67,8 +67,11 @@ class _Code:
 
 
 @lru_cache(maxsize=2000)
-def _read(source: str) -> _Code:
-    body = ast.parse(source).body
+def _read(source: str) -> _Code | None:
+    try:
+        body = ast.parse(source).body
+    except SyntaxError:  # it was written out by a newer Python than the course's
+        return None
     nodes = (line for line in read(body) if not is_text(line.node))
     return _Code.of(as_lines(nodes), "" if body[1:] else getattr(body[0], "name", ""))
 
@@ -113,7 +116,7 @@ class Borrower:
         self._frames: Counter[tuple[str, str]] = Counter()  # around a hole, and what was in it
         self._texts: Counter[str] = Counter()
         self._whole_answers: set[str] = set()  # one line each, which only lend their pieces
-        codes = [_read(source) for solution in solutions for source in solution.parts]
+        codes = [*filter(None, (_read(source) for each in solutions for source in each.parts))]
         codes = [code for code in codes if code.name == part.name] or codes
         for code in sorted(codes, key=lambda code: -_overlap(code.shape, ours.shape))[:_NEAREST]:
             lines = _translated(code, ours)

@@ -68,6 +68,7 @@ class Explorer:
                     if self._rests_on_own_code(program):
                         yield program
                 elif start.edits + 1 < MOST_CHANGED:
+                    # The more that an edit mends, the sooner it is built on.
                     cost = start.cost + cost / 4 + 0.1 + 2.6 * left.share_of(start.failures)
                     following = _Start(program, left, cost, start.edits + 1)
                     heapq.heappush(queue, (cost, next(order), following))
@@ -90,6 +91,7 @@ class Explorer:
             ):
                 if is_full and not all(line.edit for line in lines[edit.start : edit.start + 1]):
                     continue
+                # What helped by itself is the likeliest other half of a pair.
                 if start.edits and (index, edit.new) in self._helpful:
                     found.append((edit.cost / 4 - 1, index, edit))
                 elif share := _share_run(edit, lines, [*ran.values()]):

@@ -19,7 +19,7 @@ from autograder.sandbox.process import Budget, Process
 T = TypeVar("T")
 
 STEPS = 9_000_000  # for one answer; see inside/steps.py
-SECONDS = 30  # for work that steps do not count, such as long calls into a library
+SECONDS = 15  # for work that steps do not count, such as long calls into a library
 
 # Each comes after those that it imports.
 _SENT = (
