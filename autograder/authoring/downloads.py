@@ -54,7 +54,6 @@ class Downloader:
                     raise OSError("it was cut short")
         except (OSError, ValueError, HTTPException) as error:
             self.failures[url] = f"{url} could not be downloaded ({error})."
-            _LOG.warning(self.failures[url])
             return
         if len(body) > room or len(self.fetched) == 2 * MAX_DOWNLOADS:
             problem = f"The course downloads over {MAX_DOWNLOADS} files or {MAX_DOWNLOADS_MB} MB."

@@ -22,7 +22,7 @@ class Rehearsed:
     pool: Pool  # of that draft
     solution: Rehearsal  # the handout's, if there is no solution
     handout: Rehearsal  # on the files that students get
-    notes: tuple[str, ...]
+    failed_downloads: tuple[str, ...]  # a sentence for each
 
 
 @contextmanager

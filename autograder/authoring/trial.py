@@ -55,6 +55,9 @@ class Trial:
 def tried(draft: Draft) -> Iterator[Trial]:
     """Stops unless the reference scores full marks and the blank nothing."""
     with rehearsed(draft) as rehearsal:
+        if not draft.config.adopted and rehearsal.solution.earned < draft.course.autograded_points:
+            remedy = "Check the address and the network, or give the data as a file."
+            stop_at(CourseError("The solution", each, remedy) for each in rehearsal.failed_downloads)
         draft, pool = rehearsal.draft, rehearsal.pool
         config, course, solved = draft.config, draft.course, draft.key.solved
         lint_errors = data_lint_errors(draft, rehearsal.handout, rehearsal.solution)
@@ -75,7 +78,7 @@ def tried(draft: Draft) -> Iterator[Trial]:
             stop_at(_blank_lint_errors(draft, blank))
         lint_errors += tuple(may_hold_answers(draft, blank))
         errors = (note.error for result in reference for note in result.notes if note.error)
-        yield Trial(draft, course, pool, blank, lint_errors, tuple(errors), rehearsal.notes)
+        yield Trial(draft, course, pool, blank, lint_errors, tuple(errors), rehearsal.failed_downloads)
 
 
 def _mutated(draft: Draft, solved: Solved) -> list[Work]:

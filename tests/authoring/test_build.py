@@ -232,6 +232,6 @@ def test_a_renamed_notebook_checks_itself_under_stock_otter(tiny_course, tmp_pat
 
 
 def test_given_code_that_fails_under_the_grader_is_noted(course_copy):
-    edit_master(course_copy, "heights = [150, 160, 170, 180]", "heights = open('heights.csv')")
+    edit_master(course_copy, "heights = [150, 160, 170, 180]", "heights = [int('tall')]")
 
-    assert "FileNotFoundError" in run_triage("build", cwd=course_copy).stdout
+    assert "ValueError" in run_triage("build", cwd=course_copy).stdout

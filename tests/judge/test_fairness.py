@@ -11,7 +11,7 @@ def test_a_blank_notebook_scores_nothing_and_says_why(bench):
     result = bench.judge(*answers(*map(stub, ["double", "quadruple", "negate"])))
 
     assert result.earned == 0
-    assert "returns nothing" in result.question("double").hint
+    assert "still the stub" in result.question("double").hint
 
 
 @pytest.mark.parametrize("double", [WRONG, stub("double"), ""])

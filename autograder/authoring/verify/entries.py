@@ -1,6 +1,6 @@
 """Whether the tests treat each entry of the catalogue as it deserves."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from autograder.authoring.entries import Entry
 from autograder.authoring.trial import Trial, describe, judge_all
@@ -14,11 +14,13 @@ def judge_entries(trial: Trial) -> dict[Entry, Result]:
     return dict(zip(key.entries, results, strict=True))
 
 
-def problems_with(results: Mapping[Entry, Result]) -> dict[Entry, str]:
+def problems_with(results: Mapping[Entry, Result], sealed: Collection[str]) -> dict[Entry, str]:
     found = {}
     for entry, result in results.items():
         kind = "mistake" if entry.hint else "alternative"
-        problem = _mistake_problem(entry, results) if entry.hint else _alternative_problem(result)
+        problem = _alternative_problem(result)
+        if entry.hint:
+            problem = _mistake_problem(entry, results, is_sealed=entry.question in sealed)
         if problem:
             found[entry] = f"{entry.question}: the {kind} `{entry.name}` {problem}"
     return found
@@ -35,7 +37,7 @@ def _alternative_problem(result: Result) -> str:
     return ""
 
 
-def _mistake_problem(entry: Entry, results: Mapping[Entry, Result]) -> str:
+def _mistake_problem(entry: Entry, results: Mapping[Entry, Result], *, is_sealed: bool) -> str:
     result = results[entry]
     own = result.question(entry.question)
     if entry.question not in result.questions_losing_points:
@@ -47,7 +49,8 @@ def _mistake_problem(entry: Entry, results: Mapping[Entry, Result]) -> str:
         )
     if own.mistake and own.mistake != entry.name:
         return f"gets the hint of `{own.mistake}`. Add a case on which they differ, or drop one."
-    if not own.mistake:
+    # The judge sees no outputs of an unsealed question. The search for hints names its mistakes.
+    if is_sealed and not own.mistake:
         remedy = "Its outputs must be the same on every run."
         if twins := _twins(entry, results):
             remedy = f"It fails like {twins}. Add a case on which they differ, or keep only one."

@@ -1,0 +1,119 @@
+"""A course's own packages. The slow tests install from the package index."""
+
+import json
+import sys
+import zipfile
+from importlib.metadata import version
+
+import pytest
+import yaml
+
+from autograder.authoring.adopt.packages import declared_around, installed_by, requirements
+from autograder.authoring.lock import LOCK_FILE, locked_versions
+from autograder.config import load_config
+from autograder.workers.course_python import python_for
+from tests.adopt.courses import check, grades, saved
+from tests.support import case, code, notebook, question, raw, run_triage, write, write_course
+
+OLD_PANDAS = "x = int(pd.DataFrame({'a': [1, 2]}).applymap(abs).a.sum()) # SOLUTION"
+
+
+def old_cells():
+    return [code("import pandas as pd"), *question("q1", "Add.", code(OLD_PANDAS), case("x", "3"))]
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRIAGE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+def test_packages_that_are_here_are_locked_and_used_with_no_network(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.authoring.lock.run_uv", None)
+    config = load_config(write_course(tmp_path, [], "requirements: [scikit-learn>=1]"))
+
+    versions = locked_versions(config)
+
+    assert {f"{name}=={version(name)}" for name in ("scikit-learn", "scipy", "pandas")} <= {*versions}
+    assert python_for(versions).executable == sys.executable
+
+
+def test_a_lock_stands_until_the_requirements_change(tmp_path):
+    config = load_config(write_course(tmp_path, [], "requirements: [pandas]"))
+    locked_versions(config)
+    lock = tmp_path / LOCK_FILE
+    lock.write_text(lock.read_text().replace(f"pandas=={version('pandas')}", "pandas==2.2.3"))
+
+    assert "pandas==2.2.3" in locked_versions(config)
+
+
+def test_declared_and_imported_packages_are_required_and_none_is_guessed(tmp_path):
+    conda = {"dependencies": ["python=3.8", "conda-forge::pytorch=2.1", "zlib", {"pip": ["tqdm"]}]}
+    files = {"environment.yml": yaml.dump(conda), "more.txt": "sklearn\nnbgrader==0.9"}
+    write(tmp_path, files)
+    (tmp_path / "requirements.txt").write_text("-r more.txt\r\npandas<3  # old\r\n", "utf-16")
+    declared = [*declared_around(tmp_path), *installed_by(["%pip install -q 'sympy>=1' -r a.txt"])]
+
+    lines, notes = requirements(declared, {"torch", "nose", "os", "my_lost_helper"})
+
+    assert lines == ["pandas<3", "pynose", "scikit-learn", "sympy>=1", "torch==2.1.*", "tqdm"]
+    assert "zlib" in notes[0]
+
+
+def test_a_whole_courses_list_gives_only_what_the_assignment_uses(tmp_path):
+    write(tmp_path, {"requirements.txt": "torch==2.6.0\nscipy==1.15.2", "week1/a.txt": ""})
+
+    assert requirements(declared_around(tmp_path / "week1"), {"scipy"})[0] == ["scipy==1.15.2"]
+
+
+@pytest.mark.slow
+def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(tmp_path, cache, monkeypatch):
+    course = write_course(tmp_path / "course", old_cells(), "requirements: [pandas<3]")
+
+    first = run_triage("build", cwd=course)
+
+    assert first.returncode == 0 and "Installing the course's packages" in first.stderr
+    (pin,) = (line for line in locked_versions(load_config(course)) if line.startswith("pandas"))
+    assert pin.startswith("pandas==2.")
+    for name in ("student.zip", "gradescope.zip"):
+        assert pin in zipfile.ZipFile(course / "dist" / name).read("requirements.txt").decode()
+
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.setenv("UV_NO_CACHE", "1")
+    right = saved([code("import pandas as pd"), code(OLD_PANDAS), check("q1")])
+    assert grades(course, run_triage, ada=right)["ada"]["q1"] == "1"
+    assert run_triage("build", cwd=course).stderr == ""
+
+
+@pytest.mark.slow
+def test_adoption_finds_versions_that_the_assignment_runs_with(tmp_path, cache):
+    master = json.dumps(notebook([raw("# ASSIGNMENT CONFIG\nname: hw"), *old_cells()]))
+    write(tmp_path / "hw", {"hw.ipynb": master, "requirements.txt": "numpy==1.11.0"})
+
+    done = run_triage("init", tmp_path / "course", "--from-otter", tmp_path / "hw")
+
+    assert done.returncode == 0 and "numpy==1.11.0" in done.stdout and "fails" not in done.stdout
+    assert load_config(tmp_path / "course").requirements == ("numpy", "pandas<3")
+
+
+@pytest.mark.slow
+def test_a_package_that_cannot_be_installed_is_named(tmp_path, cache):
+    course = write_course(tmp_path, old_cells(), "requirements: [pandas==99.0]")
+
+    done = run_triage("build", cwd=course)
+
+    assert done.returncode == 2 and "pandas==99.0" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_a_test_file_may_import_what_only_the_course_has(tmp_path, cache):
+    tests = "from otter.test_files import test_case\nimport more_itertools\nOK_FORMAT = False\n"
+    tests += "name = 'q1'\n@test_case()\ndef test(x):\n    assert more_itertools.first(x) == 1\n"
+    files = {"tests/q1.py": tests, "requirements.txt": "more-itertools"}
+    write(tmp_path / "hw", files | {"hw.ipynb": saved([code("x = ..."), check("q1")])})
+    assert run_triage("init", tmp_path / "course", "--from-otter", tmp_path / "hw").returncode == 0
+
+    rows = grades(tmp_path / "course", run_triage, ada=saved([code("x = [1]"), check("q1")]))
+
+    assert rows["ada"]["q1"] == "1"
