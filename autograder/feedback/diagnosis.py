@@ -88,7 +88,7 @@ def symptom(question: Question, verdicts: Sequence[Verdict], traces: Sequence[Tr
         if not got.form.startswith("raised")
     ]
     is_nothing = [got.form == NOTHING != right.form for right, got in pairs]
-    if pairs and all(is_nothing) and all(trace.failed_at for trace in traces):
+    if pairs and all(is_nothing) and all(verdict is Verdict.WRONG for verdict in verdicts):
         return symptoms.NO_RESULT if question.functions else symptoms.PLACEHOLDER
     if any(is_nothing) and question.functions:
         return symptoms.SOMETIMES_NO_RESULT

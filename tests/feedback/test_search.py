@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from autograder.commands.grade import grade
+from autograder.commands.opening import open_gradebook
 from tests.feedback.exercises import LOOP, SECRET, hand_in, lines, page, said
 from tests.support import code, notebook, run_triage, write
 
@@ -123,6 +124,22 @@ def above(values, limit):
 
     assert "fitted,graded,4" in (course / "results/grades.csv").read_text("utf-8")
     assert lines(course, "fits") == []
+
+
+@pytest.mark.slow
+def test_no_line_that_is_right_and_no_trick_is_pointed_at(course):
+    loop = "def above(values, limit):\n    n = 0\n    for v in values:\n"
+    answers = {
+        "spelling": f"{loop}        if not v <= limit:\n            n += v + limit\n    return n",
+        "printing": f"{loop}        n += v > limit\n        print(n)",
+    }
+    hand_in(course, {key: {"above": text} for key, text in answers.items()})
+
+    grade(course / "class", course)
+
+    assert lines(course, "spelling") == [5]
+    with open_gradebook(course, None) as book:
+        assert "+     return n" in book.student_grade("printing").findings["above"].staff_change
 
 
 def _nbgrader(source, name, **flags):

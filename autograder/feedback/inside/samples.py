@@ -119,7 +119,8 @@ class Samples:
         wrong, allowed = 0, set[Sample | None]()
         for sample in self.all:
             if sample.parent not in allowed and self.distance(sample):
-                if sample.case is not None:
+                # To a doctest, printing a result looks the same as returning it.
+                if sample.case is not None and self.result(sample) is not None:
                     allowed.add(sample)
                 elif (wrong := wrong + 1) == (most or _ENOUGH):
                     break

@@ -45,7 +45,9 @@ def reworded(cost: float, lines: Lines, index: int, text: str) -> Edit:
 
 
 def editable(part: Part, lines: Lines) -> list[int]:
-    return [i for i, line in enumerate(lines) if line.text and line.origin not in part.fixed]
+    """A moved line is not, since it counts as changed only at the position that it came from."""
+    closed = {*part.fixed, MOVED}
+    return [i for i, line in enumerate(lines) if line.text and line.origin not in closed]
 
 
 def gaps(part: Part, lines: Lines) -> Iterator[tuple[int, int]]:
@@ -77,7 +79,7 @@ def general_edits(part: Part, lines: Lines, others: Sequence[str]) -> Iterator[E
         names = variables(lines[: index + 1])
         for cost, text in rewrites(lines[index].text, names):
             yield reworded(cost, lines, index, text)
-        if len(block) <= MOST_CHANGED:
+        if len(block) <= MOST_CHANGED and all(line.origin >= 0 for line in block):
             yield Edit(0.7 + len(block) / 5, index, index + len(block), deleted(block))
             yield from _moves(part, lines, index, block)
         yield from _indents(lines, index)

@@ -27,6 +27,7 @@ _MOST_EDITS = 4000  # of one program
 _STEPS_TO_MAKE = 10  # about what making an edit costs, in the steps of the budget
 _MOST_BUILT_ON = 30
 _ALIKE_BUILT_ON = 2  # of those, how many may fail in just the same way
+_GONE = ("", "pass")  # the text of a deleted line
 
 
 @dataclass(slots=True)
@@ -138,6 +139,15 @@ class Explorer:
                 for old, lines in zip(self._original, program, strict=True)
             )
             program = undone if self._passes(undone) else program
+        # A borrowed block may also reword a line that was right.
+        for index, old in enumerate(self._original):
+            for position, line in enumerate(program[index]):
+                is_reworded = line.edit and line.origin >= 0 and line.text not in _GONE
+                if is_reworded and sum(map(changed_lines, program)) > 1:
+                    lines = [*program[index]]
+                    lines[position] = old[line.origin]
+                    undone = _with(program, index, tuple(lines))
+                    program = undone if self._passes(undone) else program
         return program
 
     def _rests_on_own_code(self, program: Program) -> bool:
@@ -150,7 +160,7 @@ class Explorer:
             new = sum(
                 line.origin == ADDED or likeness(line.text, old[line.origin].text) < 0.5
                 for line in lines
-                if line.edit and line.origin != MOVED and line.text not in ("", "pass")
+                if line.edit and line.origin != MOVED and line.text not in _GONE
             )
             if not new:
                 continue
@@ -158,7 +168,9 @@ class Explorer:
                 stop = end_of_block(lines, start)
                 fewer = (*lines[:start], *deleted(lines[start:stop]), *lines[stop:])
                 lines = fewer if self._passes(_with(program, index, fewer)) else lines
-            kept = sum(not lines[i].edit and lines[i].text != "pass" for i in editable(part, lines))
+            kept = sum(
+                not lines[i].edit and lines[i].text not in _GONE for i in editable(part, lines)
+            )
             if kept <= new or 4 * kept < part.size:
                 return False
         return True
