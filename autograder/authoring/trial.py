@@ -39,7 +39,7 @@ class Trial:
         if names := self.draft.left_out:
             yield f"The solution writes {listed(names)}, so students are not given that."
         for error in self.errors:
-            yield f"While it is graded, `{error.code.strip()}` raises {error.message}."
+            yield f"While it is graded, `{error.code.strip()}` raises {_first_line(error)}."
         yield from as_notes(self.lint_errors)
         earning = [question for question in self.blank.questions if question.earned]
         if earning and self.draft.config.adopted:
@@ -57,7 +57,9 @@ def tried(draft: Draft) -> Iterator[Trial]:
     with rehearsed(draft) as rehearsal:
         if not draft.config.adopted and rehearsal.solution.earned < draft.course.autograded_points:
             remedy = "Check the address and the network, or give the data as a file."
-            stop_at(CourseError("The solution", each, remedy) for each in rehearsal.failed_downloads)
+            stop_at(
+                CourseError("The solution", each, remedy) for each in rehearsal.failed_downloads
+            )
         draft, pool = rehearsal.draft, rehearsal.pool
         config, course, solved = draft.config, draft.course, draft.key.solved
         lint_errors = data_lint_errors(draft, rehearsal.handout, rehearsal.solution)
@@ -78,7 +80,13 @@ def tried(draft: Draft) -> Iterator[Trial]:
             stop_at(_blank_lint_errors(draft, blank))
         lint_errors += tuple(may_hold_answers(draft, blank))
         errors = (note.error for result in reference for note in result.notes if note.error)
-        yield Trial(draft, course, pool, blank, lint_errors, tuple(errors), rehearsal.failed_downloads)
+        yield Trial(
+            draft, course, pool, blank, lint_errors, tuple(errors), rehearsal.failed_downloads
+        )
+
+
+def _first_line(error: CodeError) -> str:
+    return error.message.partition("\n")[0].rstrip(".")
 
 
 def _mutated(draft: Draft, solved: Solved) -> list[Work]:

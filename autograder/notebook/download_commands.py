@@ -21,8 +21,10 @@ def with_stored_downloads(line: str, downloads: Downloads) -> str:
             return match[0]
         urls = [word for word in words if re.match(r"https?://", word)]
         stored = [downloads.find(url) for url in urls]
-        if not (urls and all(stored)):
+        if not urls:
             return match[0]
+        if not all(stored):
+            return "false"  # the real program would go on retrying until it was stopped
         pairs = zip(urls, stored, strict=True)
         return f"{{ {' && '.join(_copy(program, words, url, str(path)) for url, path in pairs)}; }}"
 

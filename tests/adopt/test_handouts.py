@@ -37,7 +37,15 @@ def test_staff_can_say_what_a_notebook_is(tmp_path):
     source = lab_folder(tmp_path, lab=NEARLY_SOLVED["one stub left"])
 
     done = {
-        option: run_triage("init", option, "--from-otter", source, f"--{option}", source / "lab.ipynb", cwd=tmp_path)
+        option: run_triage(
+            "init",
+            option,
+            "--from-otter",
+            source,
+            f"--{option}",
+            source / "lab.ipynb",
+            cwd=tmp_path,
+        )
         for option in ("handout", "solved", "notebook")
     }
 
@@ -59,7 +67,9 @@ def test_a_named_notebook_with_answers_does_not_displace_the_handout(kind, tmp_p
 
 def test_a_notebook_handed_out_alone_finds_its_tests(tiny_course, tmp_path):
     for name in ("tiny.ipynb", "mine.ipynb"):
-        folder = write(tmp_path / name[:4], {name: (tiny_course / "assignment/tiny.ipynb").read_text("utf-8")})
+        folder = write(
+            tmp_path / name[:4], {name: (tiny_course / "assignment/tiny.ipynb").read_text("utf-8")}
+        )
         with chdir(folder):
             grader = otter.Notebook()
             verdicts = [grader.check("mean", {"mean": f}).passed_all for f in (lambda _: 3, sum)]
@@ -101,7 +111,9 @@ def test_what_the_solution_writes_is_neither_handed_out_nor_there_at_grading(tmp
         raw("# ASSIGNMENT CONFIG\nfiles: [log.txt, result.txt]"),
         *question("q1", "Set x.", code(solution), case("x", "1")),
     ]
-    course = write(write_course(tmp_path, cells), {"solutions/log.txt": "a", "solutions/result.txt": "42"})
+    course = write(
+        write_course(tmp_path, cells), {"solutions/log.txt": "a", "solutions/result.txt": "42"}
+    )
 
     built = build(load_config(course))
 

@@ -61,7 +61,9 @@ def course_using(folder, site):
         # END SOLUTION
     """
     hidden = case(f'# HIDDEN\ntotal == 9 * int(urlopen("{site}/secret.txt").read())', "True")
-    return write_course(folder, [code(given), *question("q1", "Add.", code(solution), case("total", "63"), hidden)])
+    return write_course(
+        folder, [code(given), *question("q1", "Add.", code(solution), case("total", "63"), hidden)]
+    )
 
 
 @pytest.mark.slow

@@ -35,7 +35,9 @@ def test_packages_that_are_here_are_locked_and_used_with_no_network(tmp_path, mo
 
     versions = locked_versions(config)
 
-    assert {f"{name}=={version(name)}" for name in ("scikit-learn", "scipy", "pandas")} <= {*versions}
+    assert {f"{name}=={version(name)}" for name in ("scikit-learn", "scipy", "pandas")} <= {
+        *versions
+    }
     assert python_for(versions).executable == sys.executable
 
 
@@ -68,7 +70,9 @@ def test_a_whole_courses_list_gives_only_what_the_assignment_uses(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(tmp_path, cache, monkeypatch):
+def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(
+    tmp_path, cache, monkeypatch
+):
     course = write_course(tmp_path / "course", old_cells(), "requirements: [pandas<3]")
 
     first = run_triage("build", cwd=course)

@@ -97,14 +97,18 @@ FIRST = [
         """,
     ),
     markdown("Why is the sum of the first squares about a third of a cube?"),
-    flagged(markdown("Three such pyramids nearly fill one."), "why", grade=True, solution=True, points=5),
+    flagged(
+        markdown("Three such pyramids nearly fill one."), "why", grade=True, solution=True, points=5
+    ),
 ]
 SECOND = [
     markdown("# Text\n\nThis notebook starts afresh, with nothing from the first one."),
     answer("shout", "def shout(text):\n    return text.upper() + '!'"),
     graded("squares_small", 1, "assert shout('a') == 'A!' and 'LIMIT' not in globals()"),
     flagged(
-        markdown("Draw a graph.\n=== BEGIN MARK SCHEME ===\nAxes need labels.\n=== END MARK SCHEME ==="),
+        markdown(
+            "Draw a graph.\n=== BEGIN MARK SCHEME ===\nAxes need labels.\n=== END MARK SCHEME ==="
+        ),
         "graph",
         task=True,
         locked=True,
@@ -119,7 +123,9 @@ SOLVED = {
 
 
 def adopted(folder, **files):
-    source = write(folder / "old/source/ps1", {n.replace("_ipynb", ".ipynb"): t for n, t in files.items()})
+    source = write(
+        folder / "old/source/ps1", {n.replace("_ipynb", ".ipynb"): t for n, t in files.items()}
+    )
     notes = adopt_nbgrader(folder / "course", source)
     built = first_build(folder / "course")
     return folder / "course", "\n".join([*notes, *built.notes]), built

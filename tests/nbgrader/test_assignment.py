@@ -12,7 +12,13 @@ from tests.adopt.courses import contents
 from tests.nbgrader.sources import FIRST, HIDDEN_INPUT, SECOND, adopted, answered, grades, saved
 from tests.support import code, write
 
-TESTS = ("one.squares_small", "total_partly", "total_uses_squares", "both_large", "two.squares_small")
+TESTS = (
+    "one.squares_small",
+    "total_partly",
+    "total_uses_squares",
+    "both_large",
+    "two.squares_small",
+)
 FULL = [2, 4, 1, 3, 1]
 GIVE_UP = "def {}(n):\n    raise NotImplementedError()"
 # Each student's changes to the solved notebooks, and the scores that they must get.
@@ -62,21 +68,31 @@ def rows(assignment, tmp_path_factory):
 
     def hand_in(student, **notebooks):
         files = {f"{name}.ipynb": json.dumps(each) for name, each in notebooks.items()}
-        write(folder / "submitted" / student / "ps1", files | {"timestamp.txt": "2031-03-04 12:00:00 UTC"})
+        write(
+            folder / "submitted" / student / "ps1",
+            files | {"timestamp.txt": "2031-03-04 12:00:00 UTC"},
+        )
 
     def both(**changes):
         return {name: answered(course, f"{name}.ipynb", **changes) for name in ("one", "two")}
 
     for student, (changes, _) in CLASS.items():
         hand_in(student, **both(**changes))
-    hand_in("blank", **{n: json.loads((course / f"assignment/{n}.ipynb").read_bytes()) for n in both()})
-    bare = {n: nb | {"cells": [c | {"metadata": {}} for c in nb["cells"]]} for n, nb in both().items()}
+    hand_in(
+        "blank", **{n: json.loads((course / f"assignment/{n}.ipynb").read_bytes()) for n in both()}
+    )
+    bare = {
+        n: nb | {"cells": [c | {"metadata": {}} for c in nb["cells"]]} for n, nb in both().items()
+    }
     hand_in("no-ids", **bare)
     hand_in("renamed", first=both()["one"], other=both()["two"])
     hand_in("one-only", one=both()["one"])
     hand_in("damaged", **both())
     write(folder / "submitted/damaged/ps1", {"two.ipynb": '{"cells": ['})
-    write(folder / "submitted/solved/ps0", {"one.ipynb": saved([code("1")]), "timestamp.txt": "2031-01-01"})
+    write(
+        folder / "submitted/solved/ps0",
+        {"one.ipynb": saved([code("1")]), "timestamp.txt": "2031-01-01"},
+    )
     return grades(course, folder / "submitted", folder / "results")
 
 
@@ -106,14 +122,24 @@ def test_a_missing_notebook_costs_its_own_points_and_a_damaged_one_goes_to_a_per
 def test_students_get_each_notebook_and_nothing_secret(assignment):
     student = contents(assignment[0] / "assignment")
 
-    assert student.keys() == {"one.ipynb", "two.ipynb", "notes.txt", "requirements.txt", ".triage.json"}
-    assert b"raise NotImplementedError()" in student["one.ipynb"] and b"Colab" in student["one.ipynb"]
+    assert student.keys() == {
+        "one.ipynb",
+        "two.ipynb",
+        "notes.txt",
+        "requirements.txt",
+        ".triage.json",
+    }
+    assert (
+        b"raise NotImplementedError()" in student["one.ipynb"] and b"Colab" in student["one.ipynb"]
+    )
     for secret in (HIDDEN_INPUT, "number**2", "pyramids", "upper", "Axes", "2870"):
         assert not any(secret.encode() in data for data in student.values())
 
 
 def test_a_test_cell_is_sealed_unless_it_changes_what_the_answer_uses(assignment):
-    unsealed = {q.name: q.why_unsealed for q in assignment[2].build.course.questions if not q.sealed}
+    unsealed = {
+        q.name: q.why_unsealed for q in assignment[2].build.course.questions if not q.sealed
+    }
 
     assert "`squares`" in unsealed.pop("total_uses_squares")
     assert not unsealed
@@ -157,7 +183,9 @@ def test_the_time_comes_from_the_timestamp(stamp, tmp_path):
 
 
 def test_a_timestamp_that_is_no_time_is_reported(tmp_path):
-    write(tmp_path / "ada/ps1", {"one.ipynb": saved(FIRST), "timestamp.txt": "2031-03-04 1:00 Mars"})
+    write(
+        tmp_path / "ada/ps1", {"one.ipynb": saved(FIRST), "timestamp.txt": "2031-03-04 1:00 Mars"}
+    )
 
     with open_download(tmp_path, (), "ps1") as download:
         assert download.unmatched == (("ada/ps1/timestamp.txt", "It does not hold a time."),)

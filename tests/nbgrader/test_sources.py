@@ -31,7 +31,10 @@ def sources_of(folder, *cells, **files):
 
 
 def scored(course, folder, **students):
-    files = {f"{name}.ipynb": json.dumps(answered(course, "a.ipynb", **c)) for name, c in students.items()}
+    files = {
+        f"{name}.ipynb": json.dumps(answered(course, "a.ipynb", **c))
+        for name, c in students.items()
+    }
     return grades(course, write(folder / "class", files), folder / "results")
 
 
@@ -55,7 +58,10 @@ c.CourseDirectory.root = __import__("no_such_module").root
     ("source", "visible"),
     [
         ("a = 1\n# BEGIN HIDDEN TESTS\nsecret\n# END HIDDEN TESTS\nb = 2", ["a = 1"]),
-        ("a = 1\nfor i in []:\n  a\n  # BEGIN HIDDEN TESTS\n  secret\n  # END HIDDEN TESTS", ["a = 1"]),
+        (
+            "a = 1\nfor i in []:\n  a\n  # BEGIN HIDDEN TESTS\n  secret\n  # END HIDDEN TESTS",
+            ["a = 1"],
+        ),
         ("a = [\n# BEGIN HIDDEN TESTS\nsecret,\n# END HIDDEN TESTS\n]", []),
         ("if a:\n  b\n# BEGIN HIDDEN TESTS\nelse:\n  secret\n# END HIDDEN TESTS", []),
         ("%%capture c\na\n# BEGIN HIDDEN TESTS\nsecret\n# END HIDDEN TESTS", []),
@@ -122,12 +128,17 @@ def test_autotests_take_their_values_from_the_solution(tmp_path):
 
 @pytest.mark.slow
 def test_an_answer_that_leans_on_the_tests_variable_goes_to_a_person(tmp_path):
-    cells = [answer("f", "def size(items):\n    return len(items)"), graded("t", 1, "xs = [4]\nassert size(xs) == 1")]
+    cells = [
+        answer("f", "def size(items):\n    return len(items)"),
+        graded("t", 1, "xs = [4]\nassert size(xs) == 1"),
+    ]
     course, _, _ = adopted(tmp_path, a_ipynb=saved(cells))
 
     scored(course, tmp_path, ada={"f": "def size(items):\n    return len(xs)"})
 
-    assert "a variable that its test cell sets" in (tmp_path / "results/report.html").read_text("utf-8")
+    assert "a variable that its test cell sets" in (tmp_path / "results/report.html").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.slow

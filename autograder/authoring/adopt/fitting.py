@@ -23,7 +23,11 @@ _LOG = logging.getLogger(__name__)
 _GENEROUS = Limits(statement_seconds=900, notebook_seconds=1800, case_seconds=600)
 _MARGIN = 4  # a student may take this many times as long as the solution
 # The releases that broke most older notebooks, newest first.
-_OLDER = ({"pandas": "<3"}, {"pandas": "<3", "numpy": "<2"}, {"pandas": "<2", "numpy": "<2"})
+_OLDER = (
+    {"pandas": "<3"},
+    {"pandas": "<3", "numpy": "<2"},
+    {"pandas": "<2", "numpy": "<1.24"},  # the last with `np.float` and `DataFrame.append`
+)
 _NOT_FROM_VERSIONS = ("NameError", "NotImplementedError", "AssertionError", "SyntaxError")
 
 

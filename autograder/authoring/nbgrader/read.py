@@ -180,7 +180,7 @@ def _written(
             if (nearest := next(above, None)) is not None and _is_prose(cells[nearest]):
                 first = nearest
         else:  # a task is done in the cells below it
-            while end < len(cells) and end not in names and not _is_prose(cells[end]):
+            while end < len(cells) and end not in names and _may_be_work(cells[end]):
                 end += 1
         taken = end
         prompt = (handout["cells"][i]["source"] for i in range(first, end) if _is_prose(cells[i]))
@@ -194,8 +194,12 @@ def _written(
         )
 
 
+def _may_be_work(cell: SourceCell) -> bool:
+    return cell.is_code or cell.is_answer
+
+
 def _is_prose(cell: SourceCell) -> bool:
-    return not (cell.is_code or cell.is_answer or cell.grade_id == HEADING_ID)
+    return not _may_be_work(cell) and cell.grade_id != HEADING_ID
 
 
 def _is_given_code(cell: SourceCell) -> bool:

@@ -1,6 +1,6 @@
 """Whether the tests treat each entry of the catalogue as it deserves."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from autograder.authoring.entries import Entry
 from autograder.authoring.trial import Trial, describe, judge_all
@@ -14,7 +14,8 @@ def judge_entries(trial: Trial) -> dict[Entry, Result]:
     return dict(zip(key.entries, results, strict=True))
 
 
-def problems_with(results: Mapping[Entry, Result], sealed: Collection[str]) -> dict[Entry, str]:
+def problems_with(trial: Trial, results: Mapping[Entry, Result]) -> dict[Entry, str]:
+    sealed = {question.name for question in trial.course.questions if question.sealed}
     found = {}
     for entry, result in results.items():
         kind = "mistake" if entry.hint else "alternative"

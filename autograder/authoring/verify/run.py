@@ -28,13 +28,16 @@ def verify(config: Config, seeds: int, announce: Callable[[str], None]) -> Repor
         results = judge_entries(trial)
         announce("cheats and mutations")
         tried_wrong = try_wrong_answers(trial, draft.key.solved) if draft.key.solved else {}
-    faults = problems_with(results)
+    faults = problems_with(trial, results)
     problems = [*_cheat_problems(tried_wrong), *_unfailable_cases(trial, results, tried_wrong)]
     others = dict(_other_settings(draft, seeds))
     for label, other in others.items():
         announce(label)
         try:
-            faults = _faults_under(make_draft(other, draft.sources), label) | faults
+            faults = (
+                _faults_under(make_draft(other, trial.draft.sources, trial.draft.left_out), label)
+                | faults
+            )
         except CourseError as error:
             problems.append(f"With {label}: {error}")
     questions = trial.course.questions
@@ -70,7 +73,7 @@ def _other_settings(draft: Draft, seeds: int) -> Iterator[tuple[str, Config]]:
 
 def _faults_under(draft: Draft, label: str) -> dict[Entry, str]:
     with tried(draft) as trial:
-        found = problems_with(judge_entries(trial))
+        found = problems_with(trial, judge_entries(trial))
     return {entry: f"With {label}, {problem}" for entry, problem in found.items()}
 
 
