@@ -9,6 +9,7 @@ from autograder.authoring.adopt.mentions import listed
 from autograder.authoring.draft import Draft
 from autograder.authoring.handout_checks import data_lint_errors, may_hold_answers
 from autograder.authoring.lint_errors import as_notes, stop_at, tolerated
+from autograder.authoring.model_outputs import with_model_outputs
 from autograder.authoring.rehearsal import rehearsed
 from autograder.authoring.solved import Solved
 from autograder.authoring.survey import survey
@@ -60,7 +61,7 @@ def tried(draft: Draft) -> Iterator[Trial]:
             stop_at(
                 CourseError("The solution", each, remedy) for each in rehearsal.failed_downloads
             )
-        draft, pool = rehearsal.draft, rehearsal.pool
+        draft, pool = with_model_outputs(rehearsal.draft, rehearsal.pool), rehearsal.pool
         config, course, solved = draft.config, draft.course, draft.key.solved
         lint_errors = data_lint_errors(draft, rehearsal.handout, rehearsal.solution)
         tasks = [Task(draft.blank)]

@@ -78,7 +78,9 @@ def _handout(
     answers = [each.cell for each in handout if each.role is Role.ANSWER]
     stubs = _code(answers)
     # What lies outside the questions is mostly the same in every assignment of a course.
-    asked = [each.cell for each in handout if each.question] or [each.cell for each in handout]
+    asked = [each.cell for each in handout if each.question]
+    if not asked or any(each.cell.grade_id for each in handout):  # nbgrader's prompts lie outside
+        asked = [each.cell for each in handout]
     return Handout(
         cells=frozenset({"", *(_squeezed(each.cell) for each in handout)}),
         answers=frozenset(map(_squeezed, answers)) - {""},

@@ -32,7 +32,9 @@ def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> 
             parts.append("")
             notes.append(f"{name} {NOT_HANDED_IN}")
             continue
-        alone = replace(course, notebook=name, title=name, handout=handout, questions=())
+        asked = {each.question for each in handout}
+        questions = tuple(question for question in course.questions if question.name in asked)
+        alone = replace(course, notebook=name, title=name, handout=handout, questions=questions)
         submission = choose(own, alone, prefer)
         if submission.work is None:
             return submission

@@ -91,7 +91,7 @@ def test_a_course_is_built_and_graded_from_what_it_downloaded_once(tmp_path):
 def test_an_address_that_does_not_answer_is_named(tmp_path):
     with serving(tmp_path / "site") as (site, _):
         config = load_config(course_using(tmp_path / "course", f"{site}/gone"))
-        with pytest.raises(CourseError, match="gone/prices.csv could not be downloaded"):
+        with pytest.raises(CourseError, match=r"gone/prices\.csv could not be downloaded"):
             build(config)
 
 

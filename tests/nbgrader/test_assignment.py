@@ -26,11 +26,11 @@ CLASS = {
     "solved": ({}, FULL),
     "wrong-when-hidden": (
         {"squares": "def squares(n):\n    return [1, 4, 9, 16][:n]"},
-        [0, 4, 1, 3, 1],  # the error is charged once
+        [0, 4, 1, 0, 1],  # the error is not charged to `total`
     ),
     "wrong-only-when-large": (
         {"squares": "def squares(n):\n    return [i * i for i in range(1, min(n, 15) + 1)]"},
-        [2, 4, 1, 0, 1],  # and not less than once
+        [2, 4, 1, 0, 1],  # and one that only a later cell finds is charged there
     ),
     "partly-right": (
         {"total": "def total(n):\n    return sum(squares(min(n, 3)))"},
