@@ -72,8 +72,14 @@ def run_cell(source: str, namespace: dict[str, Any]) -> float | None:
     body, last = _compile_cell(source)
     with Capture("stderr") as complaints, warnings.catch_warnings():
         warnings.showwarning = lambda *_, **__: None
-        exec(body, namespace)
-        value = eval(last, namespace)
+        try:
+            exec(body, namespace)
+            value = eval(last, namespace)
+        except AssertionError as error:
+            *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+            if not error.args and frame.f_code.co_filename == TEST_FILE:  # a bare `assert`
+                error.args = (f"`{source.splitlines()[line - 1].strip()}` fails.",)
+            raise
     if said := complaints.getvalue():
         raise AssertionError(f"Nothing may be written to stderr, but this was: {said.strip()}")
     # Not `isinstance`, which would believe a student's object that claims to be a number.

@@ -155,11 +155,12 @@ def test_cells_marked_by_hand_keep_their_prompts_points_and_schemes(assignment):
 
 def test_a_student_can_check_one_notebook(assignment, tmp_path):
     course = assignment[0]
-    write(tmp_path, {"two.ipynb": json.dumps(answered(course, "two.ipynb"))})
+    write(tmp_path, {"two.ipynb": json.dumps(answered(course, "two.ipynb", shout="shout = str"))})
 
     feedback = check(tmp_path / "two.ipynb", course / "assignment")
 
     assert [question.name for question in feedback.questions] == ["two.squares_small"]
+    assert "`assert shout('a') == 'A!' and" in str(feedback)
 
 
 @pytest.mark.parametrize(
