@@ -54,7 +54,7 @@ def main() -> None:
             yaml.safe_dump(yaml.safe_load(settings.read_bytes()) | {"limits": LIMITS})
         )
         students = _class(course, Path(name, "class"), size)
-        command = [TRIAGE, "grade", Path(name, "class"), "--course", course]
+        command = [TRIAGE, "grade", Path(name, "class"), "--course", course, "--no-hints"]
         started = time.monotonic()
         _disturbed_run(command, disk, course / "results/feedback")
         samples = _watched_run(command, disk)

@@ -22,7 +22,9 @@ class Timing:
 def triage(course: Path, submissions: Path, out: Path, cores: int = 1) -> Timing:
     """The whole command, from cold and with an empty gradebook."""
     shutil.rmtree(out, ignore_errors=True)
-    seconds, _ = run(TRIAGE, "grade", submissions, "--course", course, "--out", out, cores=cores)
+    seconds, _ = run(
+        TRIAGE, "grade", submissions, "--course", course, "--out", out, "--no-hints", cores=cores
+    )
     with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         totals = {row["student"]: float(row["autograded"]) for row in csv.DictReader(file)}
     return Timing(seconds / len(totals), totals)

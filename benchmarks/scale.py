@@ -38,7 +38,7 @@ def _measure(course: Path, folder: Path, size: int) -> dict[str, str]:
     config, out = load_config(course), folder / "results"
     keys = [student.key for student in simulate(config, folder / "class", size)]
     where = ["--course", course, "--out", out]
-    grade = [TRIAGE, "grade", folder / "class", *where]
+    grade = [TRIAGE, "grade", folder / "class", "--no-hints", *where]
     seconds, megabytes = _with_peak_memory(grade)
     sheet = folder / "sheet.csv"
     rows = "".join(f"{key},{number},{key},A,\n" for number, key in enumerate(keys, 1000))

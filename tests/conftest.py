@@ -15,6 +15,14 @@ def no_container_engine():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Or courses' environments would pile up in the developer's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRIAGE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def built(folder):
     ensure_built(load_config(folder))
     return folder

@@ -109,7 +109,7 @@ class Cluster:
             raise TriageError(
                 self._scheduler,
                 f"No worker can grade. {self._unfit[min(present)]}",
-                "Start the workers on Linux, with the same packages as this machine has.",
+                "Start the workers on Linux, with the same Triage and Python as this machine has.",
             )
         if not self._workers and not self._waiting:
             self._tell("Waiting for a worker to join.")
@@ -122,7 +122,8 @@ class Cluster:
         raise ConnectionError
 
     def _admit(self, address: str, jobs: int) -> None:
-        answers = self._client.run(unfitness, versions(), workers=[address], on_error="return")
+        wanted = versions(is_locked=bool(self._bundle.course.versions))
+        answers = self._client.run(unfitness, wanted, workers=[address], on_error="return")
         answer = answers.get(address, ConnectionError("no answer"))
         if isinstance(answer, Exception):
             self._fault(address, f"It cannot run Triage: {answer!r}.")

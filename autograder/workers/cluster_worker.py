@@ -12,19 +12,19 @@ from autograder.workers.protocol import CourseBundle, Request
 from autograder.workers.version import GRADING_CODE, code_version
 
 
-def versions() -> dict[str, str]:
-    """What must be the same on every machine for the grades to be."""
+def versions(*, is_locked: bool = False) -> dict[str, str]:
+    """What must be the same on every machine for the grades to be. A locked course brings NumPy."""
     return {
         "Triage": code_version(GRADING_CODE),
         "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
-        "NumPy": metadata.version("numpy"),
+        **({} if is_locked else {"NumPy": metadata.version("numpy")}),
     }
 
 
 def unfitness(wanted: dict[str, str]) -> str:
     """Why this worker cannot grade, if it cannot. It is asked before it is sent the course."""
     for name, version in versions().items():
-        if version != wanted[name]:
+        if version != wanted.get(name, version):
             return f"It has another version of {name}: {version:.16}, not {wanted[name]:.16}."
     if best_mode() is Mode.NONE:
         return "It cannot confine other people's code, which takes libseccomp and Landlock."

@@ -39,10 +39,10 @@ def serve() -> None:
         if not (bundle := next(lines, None)):
             return
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="triage-course-")))
-        pool = _unpack(load(bundle, CourseBundle), folder)
-        threads = ThreadPoolExecutor(pool.jobs)
-        stack.callback(threads.shutdown, cancel_futures=True)
         try:
+            pool = _unpack(load(bundle, CourseBundle), folder)
+            threads = ThreadPoolExecutor(pool.jobs)
+            stack.callback(threads.shutdown, cancel_futures=True)
             stack.enter_context(pool)
         except TriageError as error:
             replies.put(Reply(refusal=error.problem))

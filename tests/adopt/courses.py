@@ -60,7 +60,7 @@ def questions(course):
 
 def grades(course, run_triage, **submissions):
     folder = write(course.parent / "class", {f"{n}.ipynb": s for n, s in submissions.items()})
-    done = run_triage("grade", folder, "--course", course)
+    done = run_triage("grade", folder, "--course", course, "--no-hints")
     assert done.returncode < 2, done.stderr
     with (course / "results" / "grades.csv").open(encoding="utf-8-sig") as file:
         return {row["student"]: row for row in csv.DictReader(file)}

@@ -22,13 +22,6 @@ def old_cells():
     return [code("import pandas as pd"), *question("q1", "Add.", code(OLD_PANDAS), case("x", "3"))]
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TRIAGE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 def test_packages_that_are_here_are_locked_and_used_with_no_network(tmp_path, monkeypatch):
     monkeypatch.setattr("autograder.authoring.lock.run_uv", None)
     config = load_config(write_course(tmp_path, [], "requirements: [scikit-learn>=1]"))
@@ -70,9 +63,7 @@ def test_a_whole_courses_list_gives_only_what_the_assignment_uses(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(
-    tmp_path, cache, monkeypatch
-):
+def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(tmp_path, monkeypatch):
     course = write_course(tmp_path / "course", old_cells(), "requirements: [pandas<3]")
 
     first = run_triage("build", cwd=course)
@@ -91,7 +82,7 @@ def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(
 
 
 @pytest.mark.slow
-def test_adoption_finds_versions_that_the_assignment_runs_with(tmp_path, cache):
+def test_adoption_finds_versions_that_the_assignment_runs_with(tmp_path):
     master = json.dumps(notebook([raw("# ASSIGNMENT CONFIG\nname: hw"), *old_cells()]))
     write(tmp_path / "hw", {"hw.ipynb": master, "requirements.txt": "numpy==1.11.0"})
 
@@ -102,7 +93,7 @@ def test_adoption_finds_versions_that_the_assignment_runs_with(tmp_path, cache):
 
 
 @pytest.mark.slow
-def test_a_package_that_cannot_be_installed_is_named(tmp_path, cache):
+def test_a_package_that_cannot_be_installed_is_named(tmp_path):
     course = write_course(tmp_path, old_cells(), "requirements: [pandas==99.0]")
 
     done = run_triage("build", cwd=course)
@@ -111,7 +102,7 @@ def test_a_package_that_cannot_be_installed_is_named(tmp_path, cache):
 
 
 @pytest.mark.slow
-def test_a_test_file_may_import_what_only_the_course_has(tmp_path, cache):
+def test_a_test_file_may_import_what_only_the_course_has(tmp_path):
     tests = "from otter.test_files import test_case\nimport more_itertools\nOK_FORMAT = False\n"
     tests += "name = 'q1'\n@test_case()\ndef test(x):\n    assert more_itertools.first(x) == 1\n"
     files = {"tests/q1.py": tests, "requirements.txt": "more-itertools"}

@@ -15,7 +15,7 @@ from autograder.commands.simulate import simulate
 from autograder.config import load_config
 from autograder.sandbox.readable import PACKAGE
 from tests.deploy.places import grade, grading, need, run, running, until
-from tests.support import run_triage
+from tests.support import edit_master, run_triage
 
 pytestmark = pytest.mark.cluster
 
@@ -105,15 +105,21 @@ def test_a_worker_with_other_code_is_refused(dask, triage_course, hand_ins, tmp_
     assert not dask.holds_the_course("changed")
 
 
-def test_a_package_that_the_workers_lack_is_named(dask, course_copy, tmp_path):
-    simulate(load_config(course_copy), tmp_path / "class", 2)
+def test_a_worker_installs_the_courses_packages_or_says_why_not(dask, course_copy, tmp_path):
+    edit_master(course_copy, "heights = ", "import more_itertools\nheights = ")
     with (course_copy / "grading_config.yaml").open("a") as config:
-        config.write("requirements: [absent-package]\n")
-    dask.worker("only")
+        config.write("requirements: [more-itertools]\n")
+    simulate(load_config(course_copy), tmp_path / "class", 2)
+    command = ("grade", tmp_path / "class", "--course", course_copy, "--no-hints", *dask.flags)
 
-    done = run_triage("grade", tmp_path / "class", "--course", course_copy, *dask.flags)
+    dask.worker("offline", TRIAGE_CACHE=str(tmp_path / "a"), UV_OFFLINE="1", UV_NO_CACHE="1")
+    refused = run_triage(*command)
+    dask.worker("online", TRIAGE_CACHE=str(tmp_path / "b"))
+    graded = run_triage(*command)
 
-    assert done.returncode == 2 and "No worker can grade. The course needs absent" in done.stderr
+    assert refused.returncode == 2 and "No worker can grade" in refused.stderr
+    assert "could not be installed" in refused.stderr
+    assert "2 graded" in graded.stdout and [*tmp_path.glob("b/**/more_itertools")]
 
 
 @pytest.mark.parametrize("victim", ["host", "scheduler"])
