@@ -15,12 +15,11 @@ from urllib.parse import unquote
 from autograder.errors import InputError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.attempts import Attempt, digest_of
-from autograder.gradebook.enrol import enrol, follow_renames
+from autograder.gradebook.enrol import enrol, follow_renames, follow_roster, set_roster
 from autograder.gradebook.renames import follow_questions
 from autograder.gradebook.strays import Stray, loose_file, record_strays
 from autograder.intake.download import Attempt as DownloadedAttempt
 from autograder.intake.download import Download
-from autograder.intake.matching import match_roster
 from autograder.intake.notebook import Unreadable
 from autograder.intake.several import choose_work
 from autograder.model.course import Course
@@ -62,14 +61,13 @@ def take_in(
     """Store the download found at `source`. With no `roster`, the last one given is used."""
     name = PurePosixPath(unquote(source)).name
     _check_assignment(download, book.course, name)
-    news = follow_questions(book)
+    news = follow_questions(book) + follow_roster(book)
     kept: list[Attempt] = []
     _in_commits(book, download.attempts, lambda a: kept.append(_keep(book, a, source)), progress)
     senders = [student for attempt in kept for student in attempt.receipt.students]
     with book.transaction():
         if roster is not None:
-            news += _dropped(next(book.history.rosters(), ()), roster)
-            book.history.record_roster(roster)
+            news += set_roster(book, roster)
         keys = enrol(book, senders, source)
         strays = [_keep_stray(book, download, *each) for each in download.unmatched]
         content = [(each.receipt, each.digest) for each in kept], [each.id for each in strays]
@@ -134,12 +132,6 @@ def _check_assignment(download: Download, course: Course, name: str) -> None:
             f"not {course.title}.",
             "Nothing was changed. Check the download and the course folder.",
         )
-
-
-def _dropped(before: Sequence[Student], roster: Sequence[Student]) -> list[str]:
-    gone = [each.name or each.key for each in match_roster(roster, before).absent]
-    more = f" and {len(gone) - 10:,} more" if gone[10:] else ""
-    return [f"No longer on the roster: {'; '.join(gone[:10])}{more}."] if gone else []
 
 
 def _in_commits(

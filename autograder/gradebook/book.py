@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from autograder.config import LatePolicy
+from autograder.config.late import TermPolicy
+from autograder.config.term import load_term
 from autograder.errors import InputError
 from autograder.gradebook import database, marks
 from autograder.gradebook.attempts import digest_of
@@ -18,8 +20,10 @@ from autograder.gradebook.causes import Affected, Cause, group_by_cause
 from autograder.gradebook.extensions import Extensions
 from autograder.gradebook.facts import FactReader, Facts
 from autograder.gradebook.history import History
-from autograder.gradebook.policy import local, show_time, zone_of
+from autograder.gradebook.members import Members
+from autograder.gradebook.policy import Lateness, local, show_time, zone_of
 from autograder.gradebook.scoring import TOTAL, Rules, status_of
+from autograder.gradebook.slip_days import Ledger
 from autograder.gradebook.store import Store
 from autograder.gradebook.strays import Stray, open_strays
 from autograder.gradebook.students import Students
@@ -78,8 +82,10 @@ class Gradebook:
         self.store = Store(db, course, zone_of(policy))
         self.history = History(db)
         self.extensions = Extensions(db, self.students, policy)
-        self._reader = FactReader(db, self.store, self.extensions)
-        self.rules = Rules(course, policy)
+        self._reader = FactReader(db, self.store.judge_edition, self.extensions)
+        self.members = Members(db, policy)
+        self.rules = Rules(course, policy, self._spend_slip_days)
+        self._ledger: Ledger | None = None  # opened for the first late student
 
     @classmethod
     def open(
@@ -98,6 +104,8 @@ class Gradebook:
 
     def close(self) -> None:
         self.db.close()
+        if self._ledger:
+            self._ledger.close()
 
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         return database.transaction(self.db, write=write)
@@ -274,6 +282,12 @@ class Gradebook:
             LogEntry(student, text, by, datetime.fromisoformat(at))
             for _, student, text, by, at in rows
         ]
+
+    def _spend_slip_days(self, late: Lateness, key: str) -> Lateness:
+        if not (isinstance(self.policy, TermPolicy) and self.policy.slip_days):
+            return late
+        self._ledger = self._ledger or Ledger(load_term(self.policy.term))
+        return self._ledger.apply(late, self.course.name, self.members.on_roster(key))
 
     def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
         query = "SELECT key FROM students WHERE key > ? ORDER BY key LIMIT ?"

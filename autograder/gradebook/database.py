@@ -193,6 +193,11 @@ def explained(path: Path) -> Iterator[None]:
         raise TriageError(str(path), f"The gradebook cannot be used ({error}).", remedy) from error
 
 
+def state_of(db: sqlite3.Connection) -> object:
+    """A value that changes whenever this connection or another has written."""
+    return db.total_changes, db.execute("PRAGMA data_version").fetchone()
+
+
 def _make_private(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.stat().st_mode & stat.S_ISVTX:

@@ -10,7 +10,9 @@ from dataclasses import replace
 from datetime import datetime
 from functools import reduce
 
+from autograder.config.names import TERM_FILE
 from autograder.gradebook.book import AUTOMATIC, Gradebook
+from autograder.gradebook.members import term_roster
 from autograder.gradebook.policy import kindest
 from autograder.gradebook.strays import is_set_aside
 from autograder.gradebook.students import Enrolment
@@ -49,6 +51,26 @@ def enrol(book: Gradebook, arrivals: Iterable[Student] = (), source: str = "") -
         for name, key in moved.items():
             _alias(book, name, key, "the student number")
     return {name: twins.get(key, key) for name, key in keys.items()}
+
+
+def follow_roster(book: Gradebook) -> list[str]:
+    """Take in the term's roster if it has changed. Returns what staff should be told."""
+    roster = term_roster(book.policy)
+    if not roster or book.history.is_latest_from_term(roster):
+        return []
+    with book.transaction():
+        news = set_roster(book, roster, TERM_FILE)
+        enrol(book)
+    return news
+
+
+def set_roster(book: Gradebook, roster: Sequence[Student], source: str = "") -> list[str]:
+    """Store a roster, and name whoever it drops. Call `enrol` afterwards."""
+    before = next(book.history.rosters(), ())
+    book.history.record_roster(roster, source)
+    gone = [each.name or each.key for each in match_roster(roster, before).absent]
+    more = f" and {len(gone) - 10:,} more" if gone[10:] else ""
+    return [f"No longer on the roster: {'; '.join(gone[:10])}{more}."] if gone else []
 
 
 def forget_senders(book: Gradebook, keys: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograder.config import CONFIG_FILE, LatePolicy
+from autograder.gradebook.database import state_of
 from autograder.gradebook.students import Students
 from autograder.intake.matching import resembles
 from autograder.model.grade import Extension
@@ -46,7 +47,7 @@ class Extensions:
         if not self._named:
             return self._known[1]
         # Every grade asks, so the names are looked up again only after someone has written.
-        state = self._db.total_changes, self._db.execute("PRAGMA data_version").fetchone()
+        state = state_of(self._db)
         if state != self._known[0]:
             found = [(name, self._students.called(name), time) for name, time in self._named]
             deadlines = {keys[0]: time for _, keys, time in found if len(keys) == 1}  # latest wins

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from autograder.errors import InputError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.extensions import Extensions
-from autograder.gradebook.store import Store
 from autograder.gradebook.students import Enrolment
 from autograder.model.finding import Credit
 from autograder.model.grade import Extension, Override, Settlement
@@ -42,9 +41,9 @@ class Facts:
 
 
 class FactReader:
-    def __init__(self, db: sqlite3.Connection, store: Store, extensions: Extensions) -> None:
+    def __init__(self, db: sqlite3.Connection, edition: str, extensions: Extensions) -> None:
         self._db = db
-        self._store = store
+        self._edition = edition
         self._extensions = extensions
 
     def read(self, key: str) -> Facts:
@@ -57,7 +56,7 @@ class FactReader:
             LEFT JOIN results r ON r.work = a.work AND r.edition = ?
             WHERE s.key = ?
             """,
-            (self._store.judge_edition, key),
+            (self._edition, key),
         ).fetchone()
         if row is None:
             raise InputError(key, "There is no such student.", "See grades.csv for the class.")

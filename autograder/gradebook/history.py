@@ -62,9 +62,22 @@ class History:
             return int(row[0])
         return self.record(Kind.DOWNLOAD, text, "", digest, source)
 
-    def record_roster(self, roster: Sequence[Student]) -> None:
-        if tuple(roster) != next(self.rosters(), ()):
-            self.record(Kind.ROSTER, f"A roster of {len(roster):,}", "", dump(roster).decode())
+    def record_roster(self, roster: Sequence[Student], source: str = "") -> None:
+        if source or not self.is_in_force(roster):
+            text = f"A roster of {len(roster):,}{source and f', from {source}'}"
+            self.record(Kind.ROSTER, text, "", dump(roster).decode(), source)
+
+    def is_in_force(self, roster: Sequence[Student]) -> bool:
+        return self._is_latest(roster, "undone_by IS NULL")
+
+    def is_latest_from_term(self, roster: Sequence[Student]) -> bool:
+        """Whether the term last gave this roster, even if staff have since set another."""
+        return self._is_latest(roster, "source != ''")
+
+    def _is_latest(self, roster: Sequence[Student], condition: str) -> bool:
+        query = f"SELECT subject FROM actions WHERE kind = ? AND {condition} ORDER BY id DESC"
+        row = self._db.execute(f"{query} LIMIT 1", (Kind.ROSTER,)).fetchone()
+        return bool((row[0] if row else "[]") == dump(roster).decode())
 
     def rosters(self) -> Iterator[tuple[Student, ...]]:
         """The roster in force, then those that it replaced."""

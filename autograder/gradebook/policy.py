@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from fractions import Fraction
 
 from autograder.config import LatePolicy
+from autograder.config.late import TermPolicy
 from autograder.model.storage import show_points
 from autograder.model.submission import Receipt, Student, WorksheetRow
 
@@ -17,6 +18,8 @@ class Lateness:
     share: Fraction = Fraction(0)
     sentence: str = ""  # for the student
     undecided: str = ""  # for staff: why a person must decide on the penalty
+    days: int = 0  # late days that carry a penalty, before slip days
+    slip_days: int = 0  # spent on it
 
 
 def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = None) -> Lateness:
@@ -35,8 +38,26 @@ def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = 
     )
     if policy.lms_penalises:
         return Lateness(sentence=f"{fact} Any penalty is applied by the course site, not here.")
-    share = min(days * policy.penalty_per_day, policy.max_penalty)
-    return Lateness(share, f"{fact} {show_penalty(share)}")
+    share = _share(days, policy)
+    return Lateness(share, f"{fact} {show_penalty(share)}", days=days if share else 0)
+
+
+def with_slip_days(late: Lateness, policy: LatePolicy, left: int, most: int | None) -> Lateness:
+    """Each slip day cancels a late day. None is spent unless that lowers the penalty."""
+    spent = min(late.days, left, left if most is None else most)
+    share = _share(late.days - spent, policy)
+    if not spent or share == late.share:
+        return late
+    fact = late.sentence.removesuffix(show_penalty(late.share))
+    used = f"This takes {spent} slip day{'s' * (spent > 1)}, and leaves {left - spent or 'none'}."
+    sentence = f"{fact}{used} {show_penalty(share)}"
+    return replace(late, share=share, sentence=sentence, slip_days=spent)
+
+
+def cost(late: Lateness, policy: LatePolicy) -> object:
+    """What two readings of one hand-in must share to be as good as each other."""
+    counts_days = isinstance(policy, TermPolicy) and policy.slip_days
+    return late.days if counts_days else late.share
 
 
 def by_worksheet(row: WorksheetRow, policy: LatePolicy, extension: datetime | None) -> Lateness:
@@ -57,7 +78,7 @@ def by_worksheet(row: WorksheetRow, policy: LatePolicy, extension: datetime | No
     readings = [lateness(replace(receipt, time=time), policy, until) for time in times]
     if not row.late:
         readings.append(Lateness())
-    if len({each.share for each in readings}) == 1:
+    if len({cost(each, policy) for each in readings}) == 1:
         return readings[0]
     undecided = f"Moodle says “{row.status}”, which does not fit its time and our deadline."
     return replace(readings[0], undecided=undecided)
@@ -111,6 +132,10 @@ def show_time(time: datetime) -> str:
 
 def show_penalty(share: Fraction) -> str:
     return f"The late penalty is {show_points(share * 100)}%." if share else "No penalty applies."
+
+
+def _share(days: int, policy: LatePolicy) -> Fraction:
+    return min(days * policy.penalty_per_day, policy.max_penalty)
 
 
 def _flagged(policy: LatePolicy) -> Lateness:

@@ -3,7 +3,7 @@
 `Rules.student_grade` alone decides a grade and whether it is settled.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
@@ -55,7 +55,14 @@ def read_override(target: str, text: str) -> Fraction:
 
 
 class Rules:
-    def __init__(self, course: Course, policy: LatePolicy) -> None:
+    def __init__(
+        self,
+        course: Course,
+        policy: LatePolicy,
+        spend_slip_days: Callable[[Lateness, str], Lateness],
+    ) -> None:
+        """`spend_slip_days` is given a lateness and the student's key."""
+        self._spend_slip_days = spend_slip_days
         self.course = course
         self.policy = policy
         self.maxima = maxima(course)
@@ -89,6 +96,7 @@ class Rules:
             total=total,
             late_share=late.share,
             lateness=late.sentence,
+            slip_days=late.slip_days,
             reason=reason,
             receipt=facts.attempt.receipt if facts.attempt else None,
             chosen=submission.chosen,
@@ -161,7 +169,7 @@ class Rules:
                 "choose that attempt. Otherwise override the total."
             )
             yield Need(NeedKind.DRAFT, text)
-        if undecided := self.lateness(facts).undecided:
+        if undecided := lateness_of(facts, self.policy).undecided:
             yield Need(NeedKind.LATE, f"{undecided} Override the penalty, or give an extension.")
         for name, override in facts.overrides.items():
             if name not in overrides:
@@ -193,16 +201,22 @@ class Rules:
         return {name: earned.get(name) for name in self.maxima if name not in (TOTAL, PENALTY)}
 
     def lateness(self, facts: Facts) -> Lateness:
-        if override := facts.overrides.get(PENALTY):
-            share = override.points / 100
-            return Lateness(share, f"{show_penalty(share)} Set by staff: {override.reason}")
-        if facts.attempt is None or TOTAL in facts.overrides:
-            return Lateness()
-        late = _lateness(facts.attempt.receipt, facts, self.policy)
-        if late.share and facts.stray_extensions:
-            name = facts.stray_extensions[0]
-            return replace(late, undecided=f"The extension for {name} may be meant for them.")
-        return late
+        late = lateness_of(facts, self.policy)
+        return self._spend_slip_days(late, facts.student.key) if late.days else late
+
+
+def lateness_of(facts: Facts, policy: LatePolicy) -> Lateness:
+    """Before slip days."""
+    if override := facts.overrides.get(PENALTY):
+        share = override.points / 100
+        return Lateness(share, f"{show_penalty(share)} Set by staff: {override.reason}")
+    if facts.attempt is None or TOTAL in facts.overrides:
+        return Lateness()
+    late = _lateness(facts.attempt.receipt, facts, policy)
+    if late.share and facts.stray_extensions:
+        name = facts.stray_extensions[0]
+        return replace(late, undecided=f"The extension for {name} may be meant for them.")
+    return late
 
 
 def status_of(facts: Facts) -> tuple[Status, str]:

@@ -34,6 +34,16 @@ class Students:
         row = self._db.execute("SELECT student FROM students WHERE key = ?", (key,)).fetchone()
         return load(row[0], Student) if row else None
 
+    def entries(self, key: str) -> tuple[Student, ...]:
+        """The row's people on the roster."""
+        row = self._db.execute("SELECT enrolment FROM students WHERE key = ?", (key,)).fetchone()
+        return load(row[0], Enrolment).entries if row else ()
+
+    def labelled(self, label: str) -> list[str]:
+        """Keys of all the students who have this as a key, an id or an email address."""
+        query = "SELECT DISTINCT student FROM names WHERE name = ? AND rank < 2"
+        return [key for (key,) in self._db.execute(query, (_folded(label),))]
+
     def save(self, student: Student, enrolment: Enrolment = _NOT_ENROLLED) -> None:
         key = student.key
         changed = self._db.execute(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from autograder.errors import InputError
@@ -11,7 +12,7 @@ from autograder.intake.matching import GROUP, Matching, lms_id, match_roster, sa
 from autograder.intake.table import Row, Table, heading, read_table
 from autograder.model.submission import Student
 
-__all__ = ["Matching", "match_roster", "read_roster"]
+__all__ = ["Matching", "current_roster", "match_roster", "read_roster"]
 
 # Each list is in order of preference.
 _USERNAMES = ("username", "user", "login", "login id", "sis login id", "netid")
@@ -59,7 +60,10 @@ class Listing:
 
 
 def read_roster(path: Path, tell: Callable[[str], None] = lambda note: None) -> tuple[Student, ...]:
-    table = read_table(path, HEADINGS)
+    return _roster_in(read_table(path, HEADINGS), tell)
+
+
+def _roster_in(table: Table, tell: Callable[[str], None]) -> tuple[Student, ...]:
     listing = students_in(table)
     students: dict[str, Student] = {}
     by_ids: dict[tuple[str, ...], Student] = {}
@@ -82,6 +86,25 @@ def read_roster(path: Path, tell: Callable[[str], None] = lambda note: None) -> 
     for note in listing.notes:
         tell(note)
     return tuple(students.values())
+
+
+def current_roster(path: Path) -> tuple[Student, ...]:
+    """A term's roster, which may still be empty. It is parsed again only after an edit."""
+    if not path.is_file():
+        raise InputError(str(path), "There is no such file.", "Correct `roster` in term.yaml.")
+    return _term_roster(path, path.read_bytes())
+
+
+@lru_cache(maxsize=2)
+def _term_roster(path: Path, content: bytes) -> tuple[Student, ...]:
+    table = read_table(path, HEADINGS)
+    if worksheet.is_moodle(table):
+        raise InputError(
+            table.where,
+            "This is a Moodle worksheet, whose numbers and times hold for one assignment alone.",
+            "Use the course's list of participants, and give worksheets to `grade --roster`.",
+        )
+    return _roster_in(table, lambda note: None) if table.rows else ()
 
 
 def students_in(table: Table) -> Listing:

@@ -99,6 +99,7 @@ class StudentGrade:
     total: Fraction | None  # after the late penalty; None until every score is known
     late_share: Fraction = Fraction(0)  # the share of the points that lateness takes off
     lateness: str = ""  # a sentence for the student; empty when on time
+    slip_days: int = 0  # spent on this assignment
     reason: str = ""  # why the status is not `graded`, for the student
     receipt: Receipt | None = None  # of the attempt that counts
     chosen: str = ""  # the file that was graded
