@@ -37,15 +37,27 @@ _SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
 @course_option
 @out_option
 def command(course: Path, out: Path | None, **options: Any) -> None:
-    """Fill the LMS's own grade sheet, ready to upload."""
+    """Fill the LMS's own grade sheet, ready to upload.
+
+    In a term's folder, it fills a column for each assignment.
+    """
     from autograder.commands.export import Request, export_course
+    from autograder.commands.term_export import export_term
+    from autograder.config.names import TERM_FILE
+    from autograder.config.term import load_term
     from autograder.publish.view import count, label, printable
 
     request = Request(**options)
-    done = export_course(course, out, request)
+    if not (course / TERM_FILE).is_file():
+        done = export_course(course, out, request)
+    elif out:
+        raise click.UsageError("--out is for one assignment, not a term.")
+    else:
+        done = export_term(load_term(course), request)
     if done.grades:
-        grades = count(done.grades, "grade")
-        click.echo(f"Wrote {grades} to {request.file}, in the column `{printable(done.column)}`.")
+        grades, plural = count(done.grades, "grade"), "s" * (len(done.columns) > 1)
+        columns = ", ".join(f"`{printable(column)}`" for column in done.columns)
+        click.echo(f"Wrote {grades} to {request.file}, in the column{plural} {columns}.")
     else:
         click.echo(f"There is no grade to export, so {request.file} was not written.")
     if request.feedback:

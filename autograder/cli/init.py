@@ -13,6 +13,11 @@ _NOTEBOOK = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--example", metavar="NAME", help="triage, spam, tables or blank.  [default: triage]")
 @click.option(
+    "--term",
+    is_flag=True,
+    help="Make a term folder. It lists the course folders in DIR, or else a new example.",
+)
+@click.option(
     "--from-otter",
     "source",
     type=click.Path(exists=True, path_type=Path),
@@ -34,6 +39,7 @@ _NOTEBOOK = click.Path(exists=True, dir_okay=False, path_type=Path)
 def command(
     folder: Path,
     example: str | None,
+    term: bool,
     source: Path | None,
     nbgrader: Path | None,
     **notebooks: Path | None,
@@ -46,6 +52,10 @@ def command(
     handout, solved = notebooks["handout"], notebooks["solved"]
     if handout and solved and handout.samefile(solved):
         raise click.UsageError("--handout and --solved name the same notebook.")
+    if term:
+        if source or nbgrader:
+            raise click.UsageError("Adopt each assignment into a folder in DIR, then give --term.")
+        return _make_term(folder, example)
     if source:
         from autograder.commands.adopt import adopt
 
@@ -60,6 +70,15 @@ def command(
     init_example(folder, example or TRIAGE)
     click.echo(f"Made the course folder {folder}. Keep it private: it holds the solutions.")
     click.echo("Next, in that folder: `triage build`, then `triage verify`.")
+
+
+def _make_term(folder: Path, example: str | None) -> None:
+    from autograder.commands.init_term import ROSTER, init_term
+
+    courses = ", ".join(init_term(folder, example))
+    click.echo(f"Made the term folder {folder}, with {courses}. Keep it private.")
+    click.echo(f"Next, set the time zone and staff in term.yaml, and put the class in {ROSTER}.")
+    click.echo("Then, in that folder: `triage links` and `triage serve`.")
 
 
 def _build_adopted(folder: Path, notes: tuple[str, ...]) -> None:

@@ -63,7 +63,7 @@ def take_in(
     _check_assignment(download, book.course, name)
     news = follow_questions(book) + follow_roster(book)
     kept: list[Attempt] = []
-    _in_commits(book, download.attempts, lambda a: kept.append(_keep(book, a, source)), progress)
+    _in_commits(book, download.attempts, lambda a: kept.append(keep(book, a, source)), progress)
     senders = [student for attempt in kept for student in attempt.receipt.students]
     with book.transaction():
         if roster is not None:
@@ -154,7 +154,7 @@ def _in_commits(
                 progress("Reading", done, len(items))
 
 
-def _keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
+def keep(book: Gradebook, attempt: DownloadedAttempt, source: str) -> Attempt:
     try:
         return book.store.keep(attempt.receipt, attempt.read(), source)
     except Unreadable as problem:
@@ -166,7 +166,7 @@ def _keep_stray(book: Gradebook, download: Download, path: str, reason: str) -> 
     entries = download.loose.get(path, ())
     if sum(entry.size for entry in entries) > MAX_STRAY_MB * 2**20:
         entries = ()
-    kept = _keep(book, DownloadedAttempt(Receipt((), path), entries), "")
+    kept = keep(book, DownloadedAttempt(Receipt((), path), entries), "")
     return loose_file(path, reason, kept.files)
 
 

@@ -1,6 +1,6 @@
 """`triage export`: the gradebook into an LMS's own grade sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -22,7 +22,7 @@ from autograder.publish import GRADES, REPORT
 from autograder.publish.doubts import unsettled
 from autograder.publish.files import replacing
 from autograder.publish.lms.feedback import write_feedback
-from autograder.publish.lms.fill import LeftOut, SheetGrade, fill
+from autograder.publish.lms.fill import Filled, LeftOut, SheetGrade, fill, filled_rows
 from autograder.publish.lms.sheets import Column, Sheet, read_sheet
 
 
@@ -40,7 +40,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Exported:
-    column: str
+    columns: tuple[str, ...]
     grades: int  # with none, no sheet is written
     pages: int
     left_out: tuple[LeftOut, ...]
@@ -59,9 +59,46 @@ def export_course(folder: Path, out: Path | None, request: Request) -> Exported:
 
 
 def export(book: Gradebook, request: Request) -> Exported:
-    _check_destinations(book.folder, request)
-    sheet = read_sheet(read_table(request.template, HEADINGS), request.lms)
+    sheet = open_template(request, [book.folder])
     column = sheet.choose(book.course, request.column)
+    filled = fill_column(book, sheet, column, request)
+    notes = [
+        *sheet_notes(sheet, write_filled(sheet, [filled], request.file), request),
+        *filled.notes,
+    ]
+    pages = unplaced = 0
+    if request.feedback:
+        with replacing(request.feedback) as file:
+            participants = filled.listed if sheet.by_participant else {}
+            pages, unplaced = write_feedback(
+                file.buffer, book.student_grades(), book.course, participants
+            )
+    if unplaced:
+        notes.append(f"The LMS cannot place {unplaced} of the pages: they are named by student.")
+    headers, grades = (sheet.headers([column]),), len(filled.points)
+    return Exported(headers, grades, pages, filled.left_out, tuple(notes), waiting_in(book))
+
+
+def open_template(request: Request, results: list[Path], roster: Path | None = None) -> Sheet:
+    check_csv_name(request.file)
+    check_destinations([request.file, request.feedback], [request.template, roster], results)
+    return read_sheet(read_table(request.template, HEADINGS), request.lms)
+
+
+def check_destinations(
+    paths: Iterable[Path | None], inputs: Iterable[Path | None], results: list[Path]
+) -> None:
+    ours = (folder / name for folder in results for name in (FILE_NAME, GRADES, REPORT))
+    taken = {path.resolve() for path in (*inputs, *ours) if path}
+    for path in filter(None, paths):
+        if path.resolve() in taken:
+            raise InputError(str(path), "That would overwrite a file in use.", "Give a new name.")
+        if not path.parent.is_dir():
+            raise InputError(str(path.parent), "There is no such folder.", "Check the path.")
+        taken.add(path.resolve())
+
+
+def fill_column(book: Gradebook, sheet: Sheet, column: Column, request: Request) -> Filled:
     factor = _factor(column, book.course, request)
     grades, late = [], 0
     for grade in book.student_grades():
@@ -73,37 +110,23 @@ def export(book: Gradebook, request: Request) -> Exported:
             late += bool(grade.late_share)
     _check_maximum(request, column, grades)
     filled = fill(sheet, column, grades, partial(_checked, book), replace=request.replace)
-    if filled.count:
-        with replacing(request.file) as file:
-            file.buffer.write(sheet.table.written(filled.rows))
-    pages = unplaced = 0
-    if request.feedback:
-        with replacing(request.feedback) as file:
-            participants = filled.listed if sheet.by_participant else {}
-            pages, unplaced = write_feedback(
-                file.buffer, book.student_grades(), book.course, participants
-            )
-    notes = [*filled.notes, *(_notes(request, sheet, column, factor, late) if filled.count else ())]
-    if unplaced:
-        notes.append(f"The LMS cannot place {unplaced} of the pages: they are named by student.")
-    header = sheet.table.header[column.index].strip()
-    waiting = book.notices() + [
-        f"{stray.path} may be someone's work. See `triage assign`."
-        for stray in book.strays()
-        if not stray.key
-    ]
-    return Exported(header, filled.count, pages, filled.left_out, tuple(notes), tuple(waiting))
+    notes = _column_notes(request, column, factor, late) if filled.points else ()
+    return replace(filled, notes=tuple(notes))
 
 
-def _check_destinations(results: Path, request: Request) -> None:
-    check_csv_name(request.file)
-    taken = [request.template, *(results / name for name in (FILE_NAME, GRADES, REPORT))]
-    for path in filter(None, (request.file, request.feedback)):
-        if path.resolve() in (other.resolve() for other in taken):
-            raise InputError(str(path), "That would overwrite a file in use.", "Give a new name.")
-        if not path.parent.is_dir():
-            raise InputError(str(path.parent), "There is no such folder.", "Check the path.")
-        taken.append(path)
+def write_filled(sheet: Sheet, filled: list[Filled], path: Path) -> list[Filled]:
+    """Write the columns that have any grade, and return them. With none, no file is written."""
+    if used := [each for each in filled if each.points]:
+        with replacing(path) as file:
+            file.buffer.write(sheet.table.written(filled_rows(sheet, used)))
+    return used
+
+
+def waiting_in(book: Gradebook) -> tuple[str, ...]:
+    files = (stray.path for stray in book.strays() if not stray.key)
+    return *book.notices(), *(
+        f"{path} may be someone's work. See `triage assign`." for path in files
+    )
 
 
 def _factor(column: Column, course: Course, request: Request) -> Fraction:
@@ -145,7 +168,8 @@ def _checked(book: Gradebook, grade: SheetGrade, entries: tuple[Student, ...]) -
     known = facts.enrolment.worksheet
     told = replace(facts, enrolment=replace(facts.enrolment, worksheet=row))
     resubmitted = known and known.time and row.time and row.time != known.time
-    same_penalty = book.rules.lateness(told).share == book.rules.lateness(facts).share
+    theirs, ours = book.rules.lateness(told), book.rules.lateness(facts)
+    same_penalty = (theirs.share, theirs.slip_days) == (ours.share, ours.slip_days)
     if TOTAL in facts.overrides or (
         same_penalty and not resubmitted and not any(book.rules.needs(told))
     ):
@@ -178,16 +202,25 @@ def _sheet_grade(
     return SheetGrade(grade.student, None, reason)
 
 
-def _notes(
-    request: Request, sheet: Sheet, column: Column, factor: Fraction, late: int
-) -> Iterator[str]:
+def _column_notes(request: Request, column: Column, factor: Fraction, late: int) -> Iterator[str]:
     if factor != 1:
         yield f"Points were scaled to a maximum of {show_points(column.maximum)}."
     if column.maximum is None:
         yield "The sheet states no maximum, so check that the LMS's is the assignment's."
     if request.autograded and late:
         yield f"Autograded points are before the late penalty, which applies to {late}."
-    if {*sheet.labels, column.index} != {*range(len(sheet.table.header))}:
+
+
+def sheet_notes(sheet: Sheet, used: list[Filled], request: Request) -> Iterator[str]:
+    yield from sheet.listing.notes
+    if not used:
+        return
+    if any(each.points.keys() != used[0].points.keys() for each in used):
+        yield (
+            "Where a student gets only some of their grades, the other cells are the template's. "
+            "Upload before anyone changes those in the LMS."
+        )
+    if {*sheet.labels, *(each.column.index for each in used)} != {*range(len(sheet.table.header))}:
         yield "The template's other grades and comments are left out, so the LMS keeps its own."
     if request.lms == "gradescope":
         yield "Gradescope has no upload for this sheet. To post grades, export to your LMS."

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PlainValidator, ValidationInfo
 
 from autograder.config.dates import parse_moment, parse_zone
+from autograder.config.names import RESULTS
 from autograder.config.reading import strict
 
 
@@ -56,3 +57,7 @@ class TermPolicy(LatePolicy):
     course: Path
     roster: Path | None
     slip_days: int
+
+    def counts(self, results: Path) -> bool:
+        """Whether the gradebook in this folder is the one that the rest of the term reads."""
+        return results.resolve() == (self.course / RESULTS).resolve()

@@ -91,6 +91,7 @@ class _Listing:
     opens: Moment | None = None
     attempts: Annotated[int, Field(ge=1)] | None = None
     slip_days: Days | None = None  # the most that a student may spend on it
+    column: str = ""  # its title or id in the LMS's sheet
 
 
 def _listings(value: object, info: ValidationInfo) -> object:
@@ -169,6 +170,7 @@ class Assignment:
     opens: datetime | None = None
     attempts: int | None = None
     slip_days: int | None = None  # the most that a student may spend on it
+    column: str = ""  # its title or id in the LMS's sheet
 
     @property
     def results(self) -> Path:
@@ -251,6 +253,7 @@ def _assignment(listing: _Listing, term: _TermFile | None) -> Assignment:
         opens=listing.opens,
         attempts=listing.attempts,
         slip_days=listing.slip_days,
+        column=listing.column,
     )
 
 

@@ -36,6 +36,10 @@ T = TypeVar("T")
 
 PAGE = 50  # students read under one lock
 AUTOMATIC = "Triage"  # in the log, in place of a member of staff
+_OUTSIDE_THE_TERM = (
+    "The term reads only the gradebook in the course's results/, so slip days that are spent in "
+    "this one do not count in later assignments. Leave out --out."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +152,12 @@ class Gradebook:
         """What is wrong for the class as a whole."""
         stored = self.db.execute("SELECT DISTINCT question FROM answers ORDER BY question")
         written = {question.name for question in self.course.written}
+        policy = self.policy
+        astray = (
+            isinstance(policy, TermPolicy) and policy.slip_days and not policy.counts(self.folder)
+        )
         return [
+            *([_OUTSIDE_THE_TERM] if astray else []),
             *(
                 f"The extension for {name} in grading_config.yaml matches no one student."
                 for name in self.extensions.configured().strays
@@ -182,6 +191,11 @@ class Gradebook:
 
     def facts(self, key: str) -> Facts:
         return self._reader.read(key)
+
+    def late_students(self) -> dict[str, Lateness]:
+        """Those who have a penalty or spend slip days, by key. It loads no results."""
+        everyone = self._each(lambda facts: (facts.student.key, self.rules.lateness(facts)))
+        return {key: late for key, late in everyone if late.days}
 
     def statuses(self) -> Counter[Status]:
         return Counter(self._each(lambda facts: status_of(facts)[0]))

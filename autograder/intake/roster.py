@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.errors import InputError
 from autograder.intake import worksheet
 from autograder.intake.matching import GROUP, Matching, lms_id, match_roster, same_person
-from autograder.intake.table import Row, Table, heading, read_table
+from autograder.intake.table import Row, Table, heading, read_table, table_bytes
 from autograder.model.submission import Student
 
 __all__ = ["Matching", "current_roster", "match_roster", "read_roster"]
@@ -90,9 +90,7 @@ def _roster_in(table: Table, tell: Callable[[str], None]) -> tuple[Student, ...]
 
 def current_roster(path: Path) -> tuple[Student, ...]:
     """A term's roster, which may still be empty. It is parsed again only after an edit."""
-    if not path.is_file():
-        raise InputError(str(path), "There is no such file.", "Correct `roster` in term.yaml.")
-    return _term_roster(path, path.read_bytes())
+    return _term_roster(path, table_bytes(path))
 
 
 @lru_cache(maxsize=2)

@@ -106,7 +106,7 @@ def read_table(path: Path, headings: Iterable[str] = ()) -> Table:
 
     The same test picks a workbook's sheet and a text file's separator.
     """
-    data, where, known = _read_bytes(path), str(path), frozenset(map(heading, headings))
+    data, where, known = table_bytes(path), str(path), frozenset(map(heading, headings))
     if data.startswith(b"PK\x03\x04"):
         sheets = [_filled(enumerate(sheet, 1), where) for sheet in sheets_of(data, where)]
         tops = [(list(islice(rows, _HEADER_WITHIN)), rows) for rows in sheets]
@@ -150,7 +150,7 @@ def _table(where: str, filled: Iterable[Row], header_line: int, separator: str) 
     return Table(where, header, tuple(row for row in padded if row.cells != header))
 
 
-def _read_bytes(path: Path) -> bytes:
+def table_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_TABLE_MB * 2**20 + 1)

@@ -10,17 +10,20 @@ AFTER = ("autograded", "late_penalty_percent", "total", "name", "email", "provis
 
 
 def header(course: Course) -> list[str]:
-    """A question named like another column, in any letter case, gets `question_` in front."""
-    names = _question_names(course)
-    taken = {*BEFORE, *AFTER}
+    return [*BEFORE, *column_names(_question_names(course), (*BEFORE, *AFTER), "question_"), *AFTER]
+
+
+def column_names(names: list[str], fixed: tuple[str, ...], prefix: str) -> list[str]:
+    """A name that is also another column's, in any letter case, gets `prefix` in front."""
+    taken = {*fixed}
     columns = {}
     for name in sorted(names, key=lambda name: name.casefold() in taken):
         column = name
         while column.casefold() in taken:
-            column = f"question_{column}"
+            column = f"{prefix}{column}"
         taken.add(column.casefold())
         columns[name] = as_text(column)
-    return [*BEFORE, *(columns[name] for name in names), *AFTER]
+    return [columns[name] for name in names]
 
 
 def row(grade: StudentGrade, course: Course) -> list[str]:

@@ -1,15 +1,15 @@
 """Grades into a sheet. It keeps only the rows that get a grade, and the columns that name them.
 
 Any other cell would go up as it was when the sheet was downloaded, and a blank can erase a grade.
+With several assignments, a row that gets only some of its grades keeps the sheet's own in the rest.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from autograder.intake.matching import match_roster
-from autograder.intake.roster import students_in
 from autograder.intake.table import Row, as_text, heading, read_number
 from autograder.model.storage import show_points
 from autograder.model.submission import Student
@@ -35,11 +35,13 @@ class LeftOut:
 
 @dataclass(frozen=True, slots=True)
 class Filled:
-    rows: tuple[Sequence[str], ...]  # with the header
-    count: int  # of grades written
+    """One column's grades."""
+
+    column: Column
+    points: dict[int, str]  # by the row's line
     left_out: tuple[LeftOut, ...]
     listed: dict[str, tuple[Student, ...]]  # the sheet's people for each of our keys
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
 
 def fill(
@@ -51,32 +53,40 @@ def fill(
     replace: bool,
 ) -> Filled:
     """`check` may hold a grade back, given what the sheet says of its students."""
-    listing = students_in(sheet.table)
+    listing = sheet.listing
     roster = list({student.key: student for _, student in listing.people}.values())
     matching = match_roster((grade.student for grade in grades), roster)
     by_entry: dict[str, SheetGrade] = {}
     for each in grades:
         if entries := matching.listed.get(each.student.key):
             by_entry |= dict.fromkeys((entry.key for entry in entries), check(each, entries))
-    kept = sorted({*sheet.labels, column.index})
-    mark = _decimal_mark(sheet)
-    rows: list[Sequence[str]] = []
+    points = {}
     left_out = []
     for row, student in listing.people:
         grade = by_entry.get(student.key)
         if obstacle := _obstacle(sheet, column, row, student, grade, replace):
             left_out.append(obstacle)
         elif grade:
-            points = show_points(grade.points).replace(".", mark)
-            rows.append([points if n == column.index else _label(row.cells[n]) for n in kept])
+            points[row.line] = show_points(grade.points)
     left_out += [
         LeftOut(matching.students[key], "Handed in work, but has no row of their own in the sheet.")
         for key in matching.unmatched
     ]
+    return Filled(column, points, tuple(left_out), matching.listed)
+
+
+def filled_rows(sheet: Sheet, filled: Sequence[Filled]) -> Iterator[list[str]]:
+    """The sheet to upload, with its header."""
+    ours = {each.column.index: each.points for each in filled}
+    kept = sorted({*sheet.labels, *ours})
     header = tuple(cell.strip() for cell in sheet.table.header)  # an LMS wants its exact headings
     above = (header, *(row.cells for row in sheet.preamble))
-    top = filter(any, ([cells[n] for n in kept] for cells in above))
-    return Filled((*top, *rows), len(rows), tuple(left_out), matching.listed, listing.notes)
+    yield from filter(any, ([cells[n] for n in kept] for cells in above))
+    mark = _decimal_mark(sheet)
+    for row, _ in sheet.listing.people:
+        new = {n: points[row.line] for n, points in ours.items() if row.line in points}
+        if new:
+            yield [new[n].replace(".", mark) if n in new else _label(row.cells[n]) for n in kept]
 
 
 def _obstacle(

@@ -1,13 +1,21 @@
 """Where the grades go in each LMS's own sheet."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from autograder.errors import InputError
 from autograder.intake import worksheet
-from autograder.intake.roster import HEADINGS, is_blackboard, is_canvas, is_canvas_preamble
+from autograder.intake.roster import (
+    HEADINGS,
+    Listing,
+    is_blackboard,
+    is_canvas,
+    is_canvas_preamble,
+    students_in,
+)
 from autograder.intake.table import Row, Table, heading, read_number
 from autograder.model.course import Course
 
@@ -30,7 +38,7 @@ class Column:
     maximum: Fraction | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sheet:
     table: Table
     columns: tuple[Column, ...]  # those that take points
@@ -39,8 +47,22 @@ class Sheet:
     locked: frozenset[int] = frozenset()  # lines whose grade cannot be changed
     by_participant: bool = False  # a Moodle worksheet that is known not to be for teams
 
+    @cached_property
+    def listing(self) -> Listing:
+        return students_in(self.table)
+
+    def headers(self, columns: Iterable[Column]) -> str:
+        return "; ".join(self.table.header[column.index].strip() for column in columns)
+
+    def find(self, course: Course, wanted: str) -> Column | None:
+        """For one of several assignments, so a column is not taken for being the only one."""
+        options = self._called(wanted) if wanted else self._evident(course)
+        return options[0] if len(options) == 1 else None
+
     def choose(self, course: Course, wanted: str = "") -> Column:
         """The column that was asked for, or else the one that is evidently this assignment's."""
+        if not wanted and len(self.columns) == 1:
+            return self.columns[0]
         options = self._called(wanted) if wanted else self._evident(course)
         if len(options) == 1:
             return options[0]
@@ -49,7 +71,7 @@ class Sheet:
             if wanted
             else f"It is not evident which column is for {course.title}."
         )
-        headers = "; ".join(self.table.header[c.index].strip() for c in options or self.columns)
+        headers = self.headers(options or self.columns)
         raise InputError(self.table.where, problem, f"Give --column with one of: {headers}")
 
     def _called(self, wanted: str) -> list[Column]:
@@ -61,8 +83,6 @@ class Sheet:
         ]
 
     def _evident(self, course: Course) -> list[Column]:
-        if len(self.columns) == 1:
-            return list(self.columns)
         names = {heading(course.title), heading(course.name)} - {""}
         return [column for column in self.columns if heading(column.title) in names] or [
             column
