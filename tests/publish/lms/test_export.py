@@ -215,7 +215,7 @@ def test_a_column_that_is_not_evident_must_be_named(desk, wanted):
 
     with pytest.raises(InputError, match=r"one of: Quiz \(8\); Week 2 \(9\)$"):
         desk.export("canvas", sheet)
-    assert desk.export("canvas", sheet, column=wanted).column == "Week 2 (9)"
+    assert desk.export("canvas", sheet, column=wanted).columns == ("Week 2 (9)",)
 
 
 def test_a_moodle_group_is_graded_as_its_members_but_not_where_locked(desk):
