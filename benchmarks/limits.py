@@ -70,7 +70,7 @@ def hand_in(files: Callable[[int], dict], course: str = "course") -> Setup:
 
     def setup(folder: Path, size: int) -> Command:
         folder_of(folder / "class", files(size) | {"bo.ipynb": saved(code("bo = 1"))})
-        return ["grade", "class", "--course", folder.parent / course, "--out", "out"]
+        return ["grade", "class", "--course", folder.parent / course, "--out", "out", "--no-hints"]
 
     return setup
 

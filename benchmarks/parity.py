@@ -274,7 +274,7 @@ def compare(assignment: Assignment, otter: Otter, counts: Counter[str]) -> None:
     handed.mkdir()
     for name, data in assignment.submissions.items():
         (handed / name).write_bytes(data)
-    triage("grade", handed, "--course", course)
+    triage("grade", handed, "--course", course, "--no-hints")
     with (course / "results" / "grades.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
     with Gradebook.open(course / "results", built, load_config(course).late) as book:

@@ -31,7 +31,9 @@ def podman(*arguments, **options):
 
 def grade(course, hand_ins, out, *flags, **options):
     """The text of grades.csv."""
-    done = run_triage("grade", hand_ins, "--course", course, "--out", out, *flags, **options)
+    done = run_triage(
+        "grade", hand_ins, "--course", course, "--out", out, "--no-hints", *flags, **options
+    )
     assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
     return (out / "grades.csv").read_text(encoding="utf-8-sig")
 
@@ -48,7 +50,18 @@ def running(*arguments, **options):
 
 
 def grading(course, hand_ins, out, *flags):
-    command = ("-m", "autograder", "grade", hand_ins, "--course", course, "--out", out, *flags)
+    command = (
+        "-m",
+        "autograder",
+        "grade",
+        hand_ins,
+        "--course",
+        course,
+        "--out",
+        out,
+        "--no-hints",
+        *flags,
+    )
     return running(*command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
 
