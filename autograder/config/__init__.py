@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import asdict, dataclass, field
-from datetime import datetime
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
 
-from autograder.config.dates import parse_moment, parse_zone
+from autograder.config.late import LatePolicy
+from autograder.config.names import CONFIG_FILE, RESULTS
 from autograder.config.reading import read_yaml, strict, suggestion
+from autograder.config.term import Late
 from autograder.errors import CourseError
 from autograder.model.course import CarryForward, Limits
 
@@ -26,25 +25,6 @@ __all__ = [
     "strict",
     "suggestion",
 ]
-
-CONFIG_FILE = "grading_config.yaml"
-
-
-def _moment(value: object, info: ValidationInfo) -> datetime:
-    return parse_moment(str(value), (info.data or {}).get("timezone"))
-
-
-def _share(value: object) -> Fraction:
-    match = re.fullmatch(r"(\d*[.,]?\d+)\s*(%|percent)?", str(value).strip(), re.IGNORECASE)
-    percent = Fraction(match[1].replace(",", ".")) if match else None
-    if match is None or percent is None or percent > 100:
-        raise ValueError(f"`{value}` is not a percentage from 0 to 100. Write it as 10%.")
-    if not match[2] and 0 < percent <= 1:
-        raise ValueError(
-            f"`{value}` could mean {float(percent):g}% or {float(percent * 100):g}%. "
-            "Write it with a % sign."
-        )
-    return percent / 100
 
 
 def _as_word(value: object) -> str:
@@ -116,24 +96,9 @@ def _positive(limits: Limits) -> Limits:
 Forbidden = Annotated[str, AfterValidator(_dotted_name)]
 HandOut = Annotated[Literal["true", "if_blank"], BeforeValidator(_as_word)]
 Marker = Annotated[str, Field(min_length=1)]
-Zone = Annotated[ZoneInfo, PlainValidator(parse_zone)]
-Moment = Annotated[datetime, PlainValidator(_moment)]
-Share = Annotated[Fraction, PlainValidator(_share)]
 NewPath = Annotated[Path, PlainValidator(_path)]
 ExistingPath = Annotated[NewPath, AfterValidator(_existing)]
 NotebookPath = Annotated[ExistingPath, AfterValidator(_file)]
-
-
-@strict
-@dataclass(frozen=True, kw_only=True)
-class LatePolicy:
-    timezone: Zone | None = None  # before the dates use it
-    due: Moment | None = None
-    grace_minutes: Annotated[int, Field(ge=0, le=525_600)] = 0
-    penalty_per_day: Share = Fraction(0)
-    max_penalty: Share = Fraction(1)
-    lms_penalises: bool = False
-    extensions: dict[str, Moment] = field(default_factory=dict)
 
 
 @strict
@@ -217,7 +182,7 @@ class Settings:
     not_secret: tuple[str, ...] = ()  # in an adopted course, questions whose leaks are meant
     data: DataFolders = DataFolders()
     limits: Annotated[Limits, AfterValidator(_positive)] = field(default_factory=Limits)
-    late: LatePolicy = field(default_factory=LatePolicy)
+    late: Late = field(default_factory=LatePolicy)
     gradescope: Gradescope = Gradescope()
 
 
@@ -247,7 +212,7 @@ class Config(Settings):
 
     @property
     def results(self) -> Path:
-        return self.root / "results"
+        return self.root / RESULTS
 
     @property
     def assignment(self) -> Path:

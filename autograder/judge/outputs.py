@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 import reprlib
 from collections.abc import Callable
 from itertools import islice
@@ -18,6 +19,7 @@ from autograder.sandbox.remote import is_reference
 NOTHING = "nothing"
 CHANGED = " and changed its arguments"
 _SAMPLE = 12
+_VARYING = re.compile(r"\d+|'[^']*'|\([\d, ]*\)")  # in an error's message, with the input
 _NUMBER = (int, float, np.integer, np.floating, np.bool_)
 # Such as an integer too large for a float. It must cost the summary, and not the whole result.
 _UNRULY = (ArithmeticError, TypeError, ValueError, RecursionError)
@@ -67,7 +69,10 @@ def show_call(call: Call) -> str:
 
 def of_call(call: Call, shown: bool) -> Output:
     if call.fault:
-        return Output(f"raised {printable(call.fault.builtin[:50])}")
+        kind = call.fault.builtin[:50]
+        # These two have too many causes for the type alone to tell one slip from another.
+        words = _VARYING.sub("", call.fault.message) if kind in ("TypeError", "ValueError") else ""
+        return Output(printable(f"raised {kind} {words[:80]}".strip()))
     return of_value(call.value, shown, CHANGED if call.changed_arguments else "")
 
 

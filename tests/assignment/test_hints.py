@@ -103,3 +103,9 @@ def test_the_code_is_right_before_the_slip(judge, question):
 @pytest.mark.parametrize(("question", "mistake", "old", "new"), SLIPS, ids=[s[1] for s in SLIPS])
 def test_a_slip_in_other_code_is_named(judge, question, mistake, old, new):
     assert judge(question, RIGHT[question].replace(old, new)).mistake == mistake
+
+
+def test_another_type_error_is_not_taken_for_a_known_one(judge):
+    answer = "def sigmoid(z): return round(1 / (1 + np.exp(-z)), 9)"
+
+    assert judge("sigmoid", answer).mistake == ""
