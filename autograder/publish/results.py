@@ -13,6 +13,7 @@ from autograder.model.storage import dump
 from autograder.publish import FEEDBACK, GRADES, REPORT, findings, grades
 from autograder.publish.feedback import feedback_page
 from autograder.publish.files import replacing
+from autograder.publish.in_step import others_in_step
 from autograder.publish.pages import PageNames, remove_stale_pages, write_page
 from autograder.publish.report import report_page
 from autograder.publish.tally import Tally
@@ -37,6 +38,12 @@ class Results:
             self._ahead[name] = self._state(grade, name)
 
     def write(self) -> None:
+        with others_in_step(
+            self._book, lambda book: Results(book, book.course, book.folder)._write()
+        ):
+            self._write()
+
+    def _write(self) -> None:
         # One writer at a time. Otherwise a slow pass that began before a change could overwrite the
         # files of a later pass that shows the change.
         with FileLock(self._out / ".publishing"):
