@@ -133,12 +133,18 @@ def test_no_line_that_is_right_and_no_trick_is_pointed_at(course):
         "spelling": f"{loop}        if not v <= limit:\n            n += v + limit\n    return n",
         "printing": f"{loop}        n += v > limit\n        print(n)",
     }
+    answers["one-line"] = "def above(values, limit):\n    return sum(v > limit for v in values)"
+    answers["hopeless"] = (
+        "def above(values, limit):\n    n = 0\n    for v in values:\n"
+        "        for w in str(v):\n            print(w.upper())\n            del w\n    return n"
+    )
     hand_in(course, {key: {"above": text} for key, text in answers.items()})
 
     grade(course / "class", course)
 
     assert lines(course, "spelling") == [5]
     with open_gradebook(course, None) as book:
+        assert "sum(" not in book.student_grade("hopeless").findings["above"].staff_change
         assert "+     return n" in book.student_grade("printing").findings["above"].staff_change
 
 

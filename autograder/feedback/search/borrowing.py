@@ -32,7 +32,7 @@ from autograder.feedback.search.lines import (
 from autograder.feedback.search.rewrites import Rewrite
 from autograder.model.task import Solution
 
-_NEAREST = 24  # right answers that are borrowed from
+_NEAREST = 24  # classmates who are borrowed from
 _LONGEST_EXPRESSION = 80  # characters
 _MOST_ADDED = 20  # tokens on a line. With more, a line could hold a whole answer
 _UNKNOWN = "_unknown_"  # before the name of a variable that the student has nothing like
@@ -76,6 +76,12 @@ def _read(source: str) -> _Code | None:
     return _Code.of(as_lines(nodes), "" if body[1:] else getattr(body[0], "name", ""))
 
 
+def _like(part: Part, solutions: Sequence[Solution]) -> list[_Code]:
+    """The parts of the same name. A helper that nobody else has may be like any of theirs."""
+    codes = [*filter(None, (_read(source) for each in solutions for source in each.parts))]
+    return [code for code in codes if code.name == part.name] or codes
+
+
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / (len(one | other) or 1)
 
@@ -106,7 +112,9 @@ def _translated(theirs: _Code, ours: _Code) -> Lines:
 class Borrower:
     """What right answers have to lend to one part. A piece that many of them have costs less."""
 
-    def __init__(self, part: Part, solutions: Sequence[Solution]) -> None:
+    def __init__(
+        self, part: Part, solutions: Sequence[Solution], classmates: Sequence[Solution] = ()
+    ) -> None:
         self._part, ours = part, _Code.of(part.lines, part.name)
         self._names = variables(part.lines)
         self._blocks: Counter[Lines] = Counter()
@@ -116,9 +124,10 @@ class Borrower:
         self._frames: Counter[tuple[str, str]] = Counter()  # around a hole, and what was in it
         self._texts: Counter[str] = Counter()
         self._whole_answers: set[str] = set()  # one line each, which only lend their pieces
-        codes = [*filter(None, (_read(source) for each in solutions for source in each.parts))]
-        codes = [code for code in codes if code.name == part.name] or codes
-        for code in sorted(codes, key=lambda code: -_overlap(code.shape, ours.shape))[:_NEAREST]:
+        nearest = sorted(
+            _like(part, classmates), key=lambda code: -_overlap(code.shape, ours.shape)
+        )
+        for code in (*_like(part, solutions), *nearest[:_NEAREST]):
             lines = _translated(code, ours)
             self._take_blocks(lines)
             if len(lines) == 1 + bool(code.name):

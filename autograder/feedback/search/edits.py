@@ -98,10 +98,8 @@ def _indents(lines: Lines, start: int) -> Iterator[Edit]:
                 new = (line._replace(depth=line.depth + shift) for line in lines[start:stop])
                 if depth + shift >= (lines[0].keyword in ("def", "class")):
                     yield Edit(0.2 * (stop - start), start, stop, tuple(new))
-    if lines[start].keyword == "else" and end_of_block(lines, start) == start + 2:
-        # What follows the `else` inside a loop was meant to follow the loop.
-        header, body = lines[start : start + 2]
-        yield Edit(0.5, start, start + 2, (*deleted([header]), body._replace(depth=depth - 1)))
+    if lines[start].keyword == "else":  # of an `if` in a loop, and meant to follow the loop
+        yield Edit(0.3, start, start + 1, (lines[start]._replace(depth=depth - 1),))
 
 
 def _moves(part: Part, lines: Lines, start: int, block: Lines) -> Iterator[Edit]:

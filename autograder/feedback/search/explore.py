@@ -1,26 +1,29 @@
 """Trying edits, cheapest first. An edit that mends some cases is built on with further edits."""
 
+import ast
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 from autograder.feedback.inside.messages import Failures
-from autograder.feedback.search.answer import Answer
+from autograder.feedback.search.answer import Answer, Part
 from autograder.feedback.search.borrowing import Borrower
 from autograder.feedback.search.edits import MOST_CHANGED, Edit, editable, general_edits
 from autograder.feedback.search.lines import (
     ADDED,
     MOVED,
+    Line,
     Lines,
     deleted,
     end_of_block,
     likeness,
+    parse,
     source_of,
 )
 from autograder.feedback.search.place import Program, changed_lines, could_be_place
 from autograder.feedback.search.trials import Trials
-from autograder.model.task import Solution
+from autograder.model.task import Search
 
 _BATCH = 40  # candidates in one message to the sandbox
 _MOST_EDITS = 4000  # of one program
@@ -43,11 +46,11 @@ class _Start:
 
 
 class Explorer:
-    def __init__(self, answer: Answer, trials: Trials, right: Sequence[Solution]) -> None:
+    def __init__(self, answer: Answer, trials: Trials, right: Search) -> None:
         self._parts = parts = answer.parts
         self._names, self._trials = answer.names, trials
         self._helpful: set[tuple[int, Lines]] = set()  # edits that have mended something
-        self._borrowers = [Borrower(part, right) for part in parts]
+        self._borrowers = [Borrower(part, right.solutions, right.classmates) for part in parts]
         self._original = tuple(part.lines for part in parts)
         self._tried: set[tuple[str, ...]] = set()
 
@@ -153,17 +156,21 @@ class Explorer:
     def _rests_on_own_code(self, program: Program) -> bool:
         """New code that answers the question by itself shows nothing about the student's.
 
-        So each statement that is not needed is deleted, and enough of the student's must remain.
+        So no new line may pass alone, and enough of the student's lines must remain when each
+        statement that is not needed has been deleted.
         """
         for index, (part, old) in enumerate(zip(self._parts, self._original, strict=True)):
             lines = program[index]
-            new = sum(
-                line.origin == ADDED or likeness(line.text, old[line.origin].text) < 0.5
-                for line in lines
-                if line.edit and line.origin != MOVED and line.text not in _GONE
-            )
+            changed = (x for x in lines if x.edit and x.origin != MOVED and x.text not in _GONE)
+            new = [
+                line
+                for line in changed
+                if line.origin == ADDED or likeness(line.text, old[line.origin].text) < 0.5
+            ]
             if not new:
                 continue
+            if any(self._passes(_with(program, index, each)) for each in _alone(part, new)):
+                return False
             for start in reversed(editable(part, lines)):
                 stop = end_of_block(lines, start)
                 fewer = (*lines[:start], *deleted(lines[start:stop]), *lines[stop:])
@@ -171,9 +178,17 @@ class Explorer:
             kept = sum(
                 not lines[i].edit and lines[i].text not in _GONE for i in editable(part, lines)
             )
-            if kept <= new or 4 * kept < part.size:
+            if kept <= len(new) or 4 * kept < part.size:
                 return False
         return True
+
+
+def _alone(part: Part, lines: Sequence[Line]) -> Iterator[Lines]:
+    """For each of these lines that works out a value, a function that only returns it."""
+    header = [line for line in part.lines if not line.depth]
+    for line in lines if header[-1].keyword == "def" else ():
+        if value := getattr(parse(line.text), "value", None):
+            yield (*header, Line(1, f"return {ast.unparse(value)}"))
 
 
 def _share_run(edit: Edit, lines: Lines, runs: Sequence[set[int]]) -> float:

@@ -93,6 +93,10 @@ def _statement(text: str, names: tuple[str, ...]) -> Iterator[Rewrite]:
             yield from ((2, f"return {name}") for name in names)
         case ast.Return(None):
             yield from ((1, f"return {value}") for value in (*names, 0, True, False))
+        case ast.Return(ast.Constant(bool())):
+            yield from ((2, other) for other in ("break", "continue"))
+            tests = product(names, ("== 0", "== 1", "> 0"))
+            yield from ((2.2, f"return {name} {test}") for name, test in tests)
         case ast.Return():
             yield from ((2, other) for other in ("break", "continue"))
         case ast.AugAssign(target, operator, value):

@@ -58,7 +58,7 @@ def search(
             if len(alike) == 1:
                 found = replace(found, mistake=alike[0].name, hint=alike[0].hint)
         if failures.cases and not _is_unfinished(answer, functions):
-            explorer = Explorer(answer, trials, wanted.solutions + wanted.classmates)
+            explorer = Explorer(answer, trials, wanted)
             places = ((p, as_place(answer.parts, p, found)) for p in explorer.mended(failures))
             change = next(((program, place) for program, place in places if place), None)
     if change and passes(answer.changed(work, [*map(source_of, change[0])])):
