@@ -171,13 +171,15 @@ def compare(source: Path, work: Path) -> Iterator[str]:
             if not (name := next((each for each in (long, cell) if each in tests), "")):
                 continue
             seen.add((student, name))
-            ours = float(rows[student][name])
+            ours = float(rows[student][name] or "nan")
             if abs(ours - score) < 0.006:
                 yield "equal"
                 continue
             path = home / "autograded" / student / config.submitted_as / f"{notebook}.ipynb"
-            result = book.student_grade(student).result.question(name)
-            rule = rule_for(result, nbformat.read(path, 4), cell) if ours > score else ""
+            rule = ""
+            if ours > score:
+                result = book.student_grade(student).result.question(name)
+                rule = rule_for(result, nbformat.read(path, 4), cell)
             print(f"  {student} {name}: {ours:g}, nbgrader {score:g}: {rule or 'UNEXPLAINED'}")
             yield rule or "unexplained"
     yield from ["nbgrader gave none"] * (len(rows) * len(tests) - len(seen))

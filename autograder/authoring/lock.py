@@ -50,20 +50,35 @@ def versions_for(
     packages = [line for line in wanted if line not in options]
     if has_here([*packages, *earlier]) and (here := _versions_here(packages)):
         return (*options, *here)
+    preferred = earlier or _versions_here(filter(_is_here, packages))
+    return (*options, *_resolve(wanted, folder, wheels, preferred))
+
+
+def oldest_versions(floors: dict[str, str], folder: Path) -> dict[str, str]:
+    """For each package, the oldest version from its floor on that needs no compiler here."""
+    wanted = [f"{name}>={floor}" for name, floor in floors.items()]
+    found = _resolve(wanted, folder, floors, (), "--resolution=lowest-direct")
+    pins = (each for each in map(Requirement, found) if not each.marker or each.marker.evaluate())
+    versions = {each.name: str(each.specifier).removeprefix("==") for each in pins}
+    return {name: versions[canonicalize_name(name)] for name in floors}
+
+
+def _resolve(
+    wanted: Sequence[str], folder: Path, wheels: Iterable[str], preferred: Sequence[str], *more: str
+) -> tuple[str, ...]:
     with TemporaryDirectory(prefix="triage-lock-") as scratch:
-        # uv keeps the versions in its output file where it can, so ours come before newer ones.
-        preferred = earlier or _versions_here(filter(_is_here, packages))
+        # uv keeps the versions in its output file where it can.
         lists = {"wanted.in": wanted, "limits.in": judge_needs(), "found.txt": preferred}
         write_files(Path(scratch), {n: "\n".join(lines).encode() for n, lines in lists.items()})
         asked, limits, found = (Path(scratch, name) for name in lists)
         run_uv(
-            *("pip", "compile", "--quiet", "--no-header", "--no-annotate", "--universal"),
+            *("pip", "compile", "--quiet", "--no-header", "--no-annotate", "--universal", *more),
             *("--fork-strategy", "fewest", "--python", sys.executable),
             *(f"--only-binary={name}" for name in wheels),
             *(asked, "--constraints", limits, "--output-file", found),
             folder=folder,
         )
-        return (*options, *_pins(found.read_text("utf-8")))
+        return _pins(found.read_text("utf-8"))
 
 
 def _pins(text: str) -> tuple[str, ...]:

@@ -39,7 +39,9 @@ class Trial:
         yield from self.failed_downloads
         if names := self.draft.left_out:
             yield f"The solution writes {listed(names)}, so students are not given that."
-        for error in self.errors:
+        # One error often leaves a name undefined, and so causes many more.
+        causes = [error for error in self.errors if not error.message.startswith("NameError")]
+        for error in causes or self.errors:
             yield f"While it is graded, `{error.code.strip()}` raises {_first_line(error)}."
         yield from as_notes(self.lint_errors)
         earning = [question for question in self.blank.questions if question.earned]

@@ -17,6 +17,7 @@ NOT_HANDED_IN = "was not handed in, so its questions count as unanswered."
 
 def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> Submission:
     """`prefer` is the path of an upload that a person chose. It is graded whatever it holds."""
+    uploads = [u for u in uploads if u.path == prefer or not _is_for_reading(u, course)] or uploads
     if not course.notebooks:
         return choose(uploads, course, prefer)
     handouts = handouts_of(course)
@@ -42,7 +43,6 @@ def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> 
         parts.append(submission.chosen)
         notes += submission.notes
     strays = [path for path, name in owners.items() if not name and not is_checkpoint(path)]
-    strays = [path for path in strays if PurePosixPath(path).name not in course.files]
     if not any(parts) or (strays and not all(parts)):  # a stray may be the missing work
         return _refusal(uploads, strays, course)
     chosen = next(filter(None, parts))
@@ -59,6 +59,13 @@ def handouts_of(course: Course) -> dict[str, tuple[HandoutCell, ...]]:
         name: course.handout[span.start : span.stop]
         for name, span in zip(course.notebooks, spans, strict=True)
     }
+
+
+def _is_for_reading(upload: Upload, course: Course) -> bool:
+    """Whether it is a notebook that was handed out beside the assignment, such as a tutorial."""
+    return is_notebook(upload.path) and any(
+        f"/{upload.path}".endswith(f"/{n}") for n in course.files
+    )
 
 
 def _owner(upload: Upload, handouts: dict[str, tuple[HandoutCell, ...]]) -> str:

@@ -68,8 +68,11 @@ class Downloads:
         from urllib3 import HTTPResponse
 
         given = dict(zip(("method", "url"), args, strict=False)) | kwargs
-        path = given["url"]
-        url = f"{pool.scheme}://{pool.host}:{pool.port}{path}" if path[:1] == "/" else path
+        path, port = (
+            given["url"],
+            "" if pool.port in (None, _USUAL_PORTS[pool.scheme]) else f":{pool.port}",
+        )
+        url = f"{pool.scheme}://{pool.host}{port}{path}" if path[:1] == "/" else path
         if not (answer := self._answer(given["method"], url)):
             return real(*args, **kwargs)
         preload = given.get("preload_content", True)

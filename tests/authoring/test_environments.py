@@ -82,14 +82,22 @@ def test_a_course_gets_its_own_pandas_everywhere_and_then_needs_no_network(tmp_p
 
 
 @pytest.mark.slow
-def test_adoption_finds_versions_that_the_assignment_runs_with(tmp_path):
+@pytest.mark.parametrize(
+    ("declared", "required", "said"),
+    [
+        ("", "pandas<3", "runs better with pandas<3"),
+        ("pandas==0.25.1\nnumpy==1.11.0", "numpy==1.23.5", "numpy==1.11.0 to numpy==1.23.5"),
+        ("pandas<3\nnumpy>99", "numpy", "Unpinned, as they cannot be installed here: numpy>99"),
+    ],
+)
+def test_adoption_finds_versions_that_the_assignment_runs_with(declared, required, said, tmp_path):
     master = json.dumps(notebook([raw("# ASSIGNMENT CONFIG\nname: hw"), *old_cells()]))
-    write(tmp_path / "hw", {"hw.ipynb": master, "requirements.txt": "numpy==1.11.0"})
+    write(tmp_path / "hw", {"hw.ipynb": master, "requirements.txt": declared})
 
     done = run_triage("init", tmp_path / "course", "--from-otter", tmp_path / "hw")
 
-    assert done.returncode == 0 and "numpy==1.11.0" in done.stdout and "fails" not in done.stdout
-    assert load_config(tmp_path / "course").requirements == ("numpy", "pandas<3")
+    assert done.returncode == 0 and said in done.stdout and "fails" not in done.stdout
+    assert required in load_config(tmp_path / "course").requirements
 
 
 @pytest.mark.slow

@@ -19,6 +19,7 @@ TESTS = (
     "both_large",
     "two.squares_small",
 )
+NOTES = saved([code("print('A tutorial')")])
 FULL = [2, 4, 1, 3, 1]
 GIVE_UP = "def {}(n):\n    raise NotImplementedError()"
 # Each student's changes to the solved notebooks, and the scores that they must get.
@@ -58,7 +59,7 @@ CLASS = {
 
 @pytest.fixture(scope="module")
 def assignment(tmp_path_factory):
-    files = {"one_ipynb": saved(FIRST), "two_ipynb": saved(SECOND), "notes.txt": "Read me."}
+    files = {"one_ipynb": saved(FIRST), "two_ipynb": saved(SECOND), "notes_ipynb": NOTES}
     return adopted(tmp_path_factory.mktemp("nbgrader"), **files, **{"solutions.txt": "42"})
 
 
@@ -86,7 +87,7 @@ def rows(assignment, tmp_path_factory):
     }
     hand_in("no-ids", **bare)
     hand_in("renamed", first=both()["one"], other=both()["two"])
-    hand_in("one-only", one=both()["one"])
+    hand_in("one-only", one=both()["one"], notes=json.loads(NOTES))
     hand_in("damaged", **both())
     write(folder / "submitted/damaged/ps1", {"two.ipynb": '{"cells": ['})
     write(
@@ -125,7 +126,7 @@ def test_students_get_each_notebook_and_nothing_secret(assignment):
     assert student.keys() == {
         "one.ipynb",
         "two.ipynb",
-        "notes.txt",
+        "notes.ipynb",
         "requirements.txt",
         ".triage.json",
     }

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from autograder.authoring.adopt.mentions import listed
 from autograder.authoring.downloads import Downloader
 from autograder.authoring.draft import make_draft, pool_for, read_sources
-from autograder.authoring.lock import versions_for
+from autograder.authoring.lock import oldest_versions, versions_for
 from autograder.authoring.rehearsal import rehearse_solution
 from autograder.config import Config
 from autograder.model.course import Limits
@@ -32,14 +32,18 @@ _NOT_FROM_VERSIONS = ("NameError", "NotImplementedError", "AssertionError", "Syn
 
 
 def installable(lines: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
-    """The lines, less each pin that has no ready-made build for this Python and each package that
-    cannot be had at all, and notes."""
+    """The lines, changed as little as it takes to install them in this Python, and notes."""
     wanted = [*map(Requirement, lines)]
     if not wanted or _resolves(wanted, folder):
         return [*lines], []
+    nearest = _nearest(wanted, folder)
+    moved = [f"{old} to {new}" for old, new in zip(wanted, nearest, strict=True) if old != new]
+    notes = [f"Moved to the nearest versions that install here: {listed(moved)}."] if moved else []
+    if _resolves(nearest, folder):
+        return [*map(str, nearest)], notes
     kept: list[Requirement] = []
     unpinned, dropped = [], []
-    for each in wanted:
+    for each in nearest:
         loose = Requirement(f"{each.name}{_extras(each)}")
         if _resolves([*kept, each], folder):
             kept.append(each)
@@ -48,9 +52,31 @@ def installable(lines: Sequence[str], folder: Path) -> tuple[list[str], list[str
             unpinned.append(str(each))
         else:
             dropped.append(str(each))
-    notes = [f"Unpinned, as they cannot be installed here: {listed(unpinned)}."] if unpinned else []
+    notes += (
+        [f"Unpinned, as they cannot be installed here: {listed(unpinned)}."] if unpinned else []
+    )
     notes += [f"Left out, as they cannot be installed: {listed(dropped)}."] if dropped else []
     return [*map(str, kept)], notes
+
+
+def _nearest(wanted: Sequence[Requirement], folder: Path) -> list[Requirement]:
+    """Each exact pin moves up only as far as it must, since tests may hold its very numbers."""
+    floors = {
+        each.name: pin.version.removesuffix(".*")
+        for each in wanted
+        for pin in each.specifier
+        if pin.operator == "==" and not each.marker
+    }
+    try:
+        found = oldest_versions(floors, folder) if floors else {}
+    except InstallError:
+        found = {}
+    return [
+        Requirement(f"{each.name}{_extras(each)}=={found[each.name]}")
+        if each.name in found
+        else each
+        for each in wanted
+    ]
 
 
 def _resolves(wanted: Sequence[Requirement], folder: Path) -> bool:

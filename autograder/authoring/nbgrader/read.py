@@ -120,7 +120,8 @@ def _is_released(cells: Sequence[SourceCell]) -> bool:
     """Whether this is what nbgrader hands out, with stubs in place of the solutions."""
     answers = [cell for cell in cells if cell.is_answer and cell.is_code]
     return bool(answers) and all(
-        cell.settings.code_stub.split("\n")[-1].strip() in cell.node.source
+        cell.settings.code_stub.split("\n")[-1].strip()
+        in map(str.strip, cell.node.source.split("\n"))
         and cell.settings.begin_solution not in cell.node.source
         for cell in answers
     )
