@@ -6,7 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.model.course import RubricItem
-from autograder.model.grade import Mark, Override, StudentGrade
+from autograder.model.finding import Findings, Spot
+from autograder.model.grade import Mark, Need, NeedKind, Override, StudentGrade
 from autograder.model.result import CodeError, Detail, Note, Verdict
 from autograder.model.submission import Status, Student
 from autograder.publish.feedback import feedback_page
@@ -113,7 +114,7 @@ class Watched:
         self.value = value
 
     def __getattr__(self, name):
-        assert not name.startswith("staff_") and name != "needs"
+        assert not name.startswith("staff_") and name not in ("needs", "waits_on")
         found = getattr(self.value, name)
         if isinstance(found, tuple):
             return tuple(map(watched, found))
@@ -125,10 +126,21 @@ def watched(value):
 
 
 def test_no_staff_field_is_even_read():
-    failed = student_grade(result(False, False, staff_signature="abc"), needs=("Look at this.",))
+    need = Need(NeedKind.LATE, "Look at this.")
+    failed = student_grade(result(False, False, staff_signature="abc"), waits_on=(need,))
 
     assert feedback_page(Watched(failed), COURSE) == feedback_page(failed, COURSE)
     assert terminal(Watched(failed.result)) == terminal(failed.result)
+
+
+def test_a_place_is_shown_without_its_change_and_never_on_a_loss_that_may_be_ours():
+    spots = (Spot(3, 2, "return x + 2"),)
+    found = {"double": Findings("Look at line 2.", spots, staff_change="+ return x * 2")}
+    failed = student_grade(result(False, False), findings=found)
+
+    assert "Look at line 2." in read(failed) and "return x + 2" in read(failed)
+    assert "x * 2" not in read(failed)
+    assert "Look at line 2." not in read(replace(failed, provisional=("double",)))
 
 
 def test_detail_on_a_hidden_case_is_dropped_wherever_it_came_from():
