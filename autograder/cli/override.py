@@ -46,7 +46,8 @@ def command(
     """Set a student's points by hand.
 
     STUDENT is a key from grades.csv, an id, an email address or a name. QUESTION may also be
-    `total`, or `penalty` for the late penalty in percent. An override survives regrading.
+    `total`, or `penalty` for the late penalty in percent, or in a term `days-late`. An override
+    survives regrading.
     """
     from autograder.commands import amend
 

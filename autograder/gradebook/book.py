@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from autograder.config import LatePolicy
-from autograder.config.late import TermPolicy
 from autograder.config.term import load_term
 from autograder.errors import InputError
 from autograder.gradebook import database, marks
@@ -21,7 +20,7 @@ from autograder.gradebook.extensions import Extensions
 from autograder.gradebook.facts import FactReader, Facts
 from autograder.gradebook.history import History
 from autograder.gradebook.members import Members
-from autograder.gradebook.policy import Lateness, local, show_time, zone_of
+from autograder.gradebook.policy import Lateness, has_slip_days, local, show_time, zone_of
 from autograder.gradebook.scoring import TOTAL, Rules, status_of
 from autograder.gradebook.slip_days import Ledger
 from autograder.gradebook.store import Store
@@ -152,10 +151,7 @@ class Gradebook:
         """What is wrong for the class as a whole."""
         stored = self.db.execute("SELECT DISTINCT question FROM answers ORDER BY question")
         written = {question.name for question in self.course.written}
-        policy = self.policy
-        astray = (
-            isinstance(policy, TermPolicy) and policy.slip_days and not policy.counts(self.folder)
-        )
+        astray = has_slip_days(self.policy) and not self.policy.counts(self.folder)
         return [
             *([_OUTSIDE_THE_TERM] if astray else []),
             *(
@@ -298,7 +294,7 @@ class Gradebook:
         ]
 
     def _spend_slip_days(self, late: Lateness, key: str) -> Lateness:
-        if not (isinstance(self.policy, TermPolicy) and self.policy.slip_days):
+        if not has_slip_days(self.policy):
             return late
         self._ledger = self._ledger or Ledger(load_term(self.policy.term))
         return self._ledger.apply(late, self.course.name, self.members.on_roster(key))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from fractions import Fraction
+from typing import TypeGuard
 
 from autograder.config import LatePolicy
 from autograder.config.late import TermPolicy
@@ -36,6 +37,15 @@ def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = 
         f"Handed in {show_time(time)}, {days} day{'s' * (days > 1)} late"
         f" (due {show_time(deadline)})."
     )
+    return _penalised(fact, days, policy)
+
+
+def by_staff(days: int, reason: str, policy: LatePolicy) -> Lateness:
+    fact = f"Staff count this as {days} day{'s' * (days != 1)} late ({reason})."
+    return _penalised(fact, days, policy)
+
+
+def _penalised(fact: str, days: int, policy: LatePolicy) -> Lateness:
     if policy.lms_penalises:
         return Lateness(sentence=f"{fact} Any penalty is applied by the course site, not here.")
     share = _share(days, policy)
@@ -54,10 +64,8 @@ def with_slip_days(late: Lateness, policy: LatePolicy, left: int, most: int | No
     return replace(late, share=share, sentence=sentence, slip_days=spent)
 
 
-def cost(late: Lateness, policy: LatePolicy) -> object:
-    """What two readings of one hand-in must share to be as good as each other."""
-    counts_days = isinstance(policy, TermPolicy) and policy.slip_days
-    return late.days if counts_days else late.share
+def has_slip_days(policy: LatePolicy) -> TypeGuard[TermPolicy]:
+    return isinstance(policy, TermPolicy) and policy.slip_days > 0
 
 
 def by_worksheet(row: WorksheetRow, policy: LatePolicy, extension: datetime | None) -> Lateness:
@@ -78,7 +86,7 @@ def by_worksheet(row: WorksheetRow, policy: LatePolicy, extension: datetime | No
     readings = [lateness(replace(receipt, time=time), policy, until) for time in times]
     if not row.late:
         readings.append(Lateness())
-    if len({cost(each, policy) for each in readings}) == 1:
+    if len({each.days if has_slip_days(policy) else each.share for each in readings}) == 1:
         return readings[0]
     undecided = f"Moodle says “{row.status}”, which does not fit its time and our deadline."
     return replace(readings[0], undecided=undecided)

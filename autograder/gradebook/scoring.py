@@ -9,9 +9,18 @@ from fractions import Fraction
 from typing import TypeVar
 
 from autograder.config import LatePolicy
+from autograder.config.late import TermPolicy
 from autograder.errors import InputError
 from autograder.gradebook.facts import Facts
-from autograder.gradebook.policy import Lateness, by_worksheet, inherited, lateness, show_penalty
+from autograder.gradebook.policy import (
+    Lateness,
+    by_staff,
+    by_worksheet,
+    has_slip_days,
+    inherited,
+    lateness,
+    show_penalty,
+)
 from autograder.intake.layouts.moodle import zip_date
 from autograder.intake.order import is_later, untimed_lms
 from autograder.intake.table import read_number
@@ -35,6 +44,7 @@ T = TypeVar("T")
 # What can be overridden besides a question. The penalty is in percent.
 TOTAL = "total"
 PENALTY = "penalty"
+DAYS_LATE = "days-late"  # in a term, for work that has no time but should spend slip days
 
 
 def maxima(course: Course) -> dict[str, Fraction]:
@@ -49,6 +59,8 @@ def maxima(course: Course) -> dict[str, Fraction]:
 
 def read_override(target: str, text: str) -> Fraction:
     number = read_number(text.strip().removesuffix("%") if target == PENALTY else text)
+    if target == DAYS_LATE and (number is None or number.denominator != 1):
+        raise InputError(text, "This is not a whole number.", "Count each day begun, such as 2.")
     if number is None:
         raise InputError(text, "This is not a number.", "Give points, such as 7.5.")
     return number
@@ -66,6 +78,8 @@ class Rules:
         self.course = course
         self.policy = policy
         self.maxima = maxima(course)
+        if isinstance(policy, TermPolicy):
+            self.maxima[DAYS_LATE] = Fraction(365)
 
     def student_grade(
         self,
@@ -103,7 +117,7 @@ class Rules:
             notes=submission.notes,
             result=result,
             marks=marks,
-            overrides={name: value for name, value in overrides.items() if name != PENALTY},
+            overrides={k: each for k, each in overrides.items() if k not in (PENALTY, DAYS_LATE)},
             extension=facts.extension,
             waits_on=tuple(self.needs(facts)),
             staff_doubts=doubts,
@@ -170,7 +184,9 @@ class Rules:
             )
             yield Need(NeedKind.DRAFT, text)
         if undecided := lateness_of(facts, self.policy).undecided:
-            yield Need(NeedKind.LATE, f"{undecided} Override the penalty, or give an extension.")
+            target = DAYS_LATE if has_slip_days(self.policy) else ""
+            text = f"{undecided} Override {target or 'the penalty'}, or give an extension."
+            yield Need(NeedKind.LATE, text, target)
         for name, override in facts.overrides.items():
             if name not in overrides:
                 text = (
@@ -198,7 +214,7 @@ class Rules:
         earned |= {name: self.maxima[name] for name in awards}
         earned |= dict.fromkeys(facts.overrides)  # an override that no longer fits gives None
         earned |= {name: override.points for name, override in self._in_force(facts).items()}
-        return {name: earned.get(name) for name in self.maxima if name not in (TOTAL, PENALTY)}
+        return {q: earned.get(q) for q in self.maxima if q not in (TOTAL, PENALTY, DAYS_LATE)}
 
     def lateness(self, facts: Facts) -> Lateness:
         late = lateness_of(facts, self.policy)
@@ -212,6 +228,8 @@ def lateness_of(facts: Facts, policy: LatePolicy) -> Lateness:
         return Lateness(share, f"{show_penalty(share)} Set by staff: {override.reason}")
     if facts.attempt is None or TOTAL in facts.overrides:
         return Lateness()
+    if override := facts.overrides.get(DAYS_LATE):
+        return by_staff(int(override.points), override.reason, policy)
     late = _lateness(facts.attempt.receipt, facts, policy)
     if late.share and facts.stray_extensions:
         name = facts.stray_extensions[0]

@@ -1,0 +1,98 @@
+"""The demo's term: a warm-up that is past its deadline, and the lesson, which is open."""
+
+import shutil
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from autograder.authoring.build import ensure_built
+from autograder.commands import batch
+from autograder.commands.examples import TRIAGE, copy_example, example_folders
+from autograder.commands.simulate import simulate
+from autograder.config import CONFIG_FILE, Config, load_config
+from autograder.config.names import TERM_FILE
+from autograder.config.term import Term, load_term
+from autograder.gradebook import Gradebook
+from autograder.gradebook.database import FILE_NAME
+from autograder.intake.download import Attempt, Download
+from autograder.intake.entries import file_entry
+from autograder.model.files import write_files
+from autograder.model.submission import Receipt, Student
+from autograder.publish import publish
+from autograder.workers.executors import WorkerOptions
+
+STUDENT, TA = "student-001", "ta"
+WARM_UP = "warm-up"
+DAYS_LATE = (1, 0, 0, 5, 0, 0, 2, 0)  # for each student's warm-up, in the roster's order
+
+_TERM = f"""\
+title: Demo term
+timezone: UTC
+roster: roster.csv
+staff:
+  - {{name: Demo instructor, username: instructor, role: instructor}}
+  - {{name: Demo TA, username: {TA}, role: ta}}
+slip_days: 3
+assignments:
+  - folder: {WARM_UP}
+  - folder: {TRIAGE}
+    attempts: 10
+"""
+_WARM_UP = f"""\
+name: {WARM_UP}
+title: "Warm-up: the mean"
+master: solutions/assignment.ipynb
+seed: 315270948816
+"""
+
+
+def demo_term(folder: Path, lesson: Config, progress: batch.Progress) -> Term:
+    """`lesson` is built. A second run keeps the term's settings, hand-ins and marks."""
+    if not (folder / TERM_FILE).exists():
+        _make_folders(folder, lesson)
+    term = load_term(folder)
+    ensure_built(load_config(folder / TRIAGE))
+    _grade_warm_up(load_config(folder / WARM_UP), progress)
+    return term
+
+
+def _make_folders(folder: Path, lesson: Config) -> None:
+    copy_example("blank", folder / WARM_UP)
+    copy_example(TRIAGE, folder / TRIAGE)
+    for built in (lesson.dist, lesson.assignment):  # which saves building the lesson again
+        shutil.copytree(built, folder / TRIAGE / built.name, dirs_exist_ok=True)
+    numbers = range(1, len(DAYS_LATE) + 1)
+    files = {
+        f"{WARM_UP}/{CONFIG_FILE}": _WARM_UP.encode() + _late(days=-7),
+        f"{TRIAGE}/{CONFIG_FILE}": (example_folders()[TRIAGE] / CONFIG_FILE).read_bytes()
+        + _late(days=14),
+        "roster.csv": b"id,name\n"
+        + b"".join(b"student-%03d,Student %d\n" % (n, n) for n in numbers),
+        TERM_FILE: _TERM.encode(),  # last, since it shows that the rest is there
+    }
+    write_files(folder, files)
+
+
+def _late(days: int) -> bytes:
+    due = datetime.now(UTC) + timedelta(days=days)
+    return f"\nlate:\n  due: {due:%Y-%m-%d} 17:00\n  penalty_per_day: 10%\n".encode()
+
+
+def _grade_warm_up(config: Config, progress: batch.Progress) -> None:
+    """Only once: this runs even where it cannot confine, and the site may take in anyone's work."""
+    if (config.results / FILE_NAME).exists() or not config.late.due:
+        return
+    build = ensure_built(config)
+    students = simulate(config, config.root / "submissions", len(DAYS_LATE))
+    attempts = []
+    for student, days in zip(students, DAYS_LATE, strict=True):
+        time = config.late.due + timedelta(days=days, hours=-2)
+        receipt = Receipt((Student(student.key),), student.path.name, time)
+        attempts.append(Attempt(receipt, (file_entry(student.path),)))
+    with (
+        Gradebook.open(config.results, build.course, config.late, create=True) as book,
+        closing(WorkerOptions(own_code=True).make_executor(build, (config.root,))) as executor,
+    ):
+        batch.take_in(book, Download("simulated class", tuple(attempts)), "submissions")
+        batch.regrade(book, executor, [student.key for student in students])
+        publish(book, build.course, config.results)

@@ -1,0 +1,139 @@
+"""The term's sheet and export, and each assignment's own files, say the same."""
+
+import csv
+from fractions import Fraction
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+
+from autograder.cli import main
+from autograder.commands import opening
+from autograder.publish import in_step, publish
+from tests.gradebook.office import attempt, notebook
+from tests.support import write
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,hw1 (11),Quiz (12),Second homework (13),hw3 (14)
+    Points Possible,,,,,4,9,4,4
+"Quill, Ada",4711,1001,ada,A,,7,,
+"Reed, Bo",4712,1002,bo,A,,8,2.5,
+"""
+
+
+@pytest.fixture
+def graded(school, monkeypatch):
+    """Ada is two days late twice. Bo is on time for hw1, and hands in nothing else."""
+
+    def built(config):
+        return SimpleNamespace(course=school.office(config.name).course)
+
+    for module in (opening, in_step):
+        monkeypatch.setattr(module, "ensure_built", built)
+    monkeypatch.chdir(school.root)
+    school.set_term(assignments="[hw1, {folder: hw2, column: Second homework}, hw3]")
+    for name, who, days in (("hw2", "1001", 2), ("hw1", "ada@example.edu", 2), ("hw1", "1002", 0)):
+        school.hand_in(name, who, days, source=who)
+        with school.office(name).open() as book:
+            publish(book, book.course, book.folder)
+    write(school.root, {"canvas.csv": CANVAS})
+    return school
+
+
+def triage(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+def export(options=""):
+    return triage(f"export --to canvas --template canvas.csv --file up.csv {options}")
+
+
+def rows(path):
+    return list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def published(school, name):
+    """Ada's total in grades.csv, and her page."""
+    header, ada, _ = rows(school.root / name / "results" / "grades.csv")
+    page = school.root / name / "results" / "feedback" / "1001.html"
+    return ada[header.index("total")], page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("folder", [".", "hw2"])
+def test_the_sheet_has_a_row_for_each_person_and_a_column_for_each_assignment(graded, folder):
+    run = triage(f"sheet --file all.csv --course {folder}")
+
+    assert (run.exit_code, "Not graded yet: hw3." in run.output) == (0, True)
+    assert rows(graded.root / "all.csv") == [
+        ["student", "name", "email", "hw1", "hw2", "hw3", "slip_days_left", "provisional"],
+        ["1001", "Ada Quill", "ada@example.edu", "4", "3.6", "", "0", ""],
+        ["1002", "Bo Reed", "bo@example.edu", "4", "", "", "3", ""],
+    ]
+
+
+def test_the_sheet_keeps_work_from_someone_who_is_not_on_the_roster(graded):
+    graded.office("hw2").run(attempt("=stranger", notebook()), source="late")
+
+    assert triage("sheet --file all.csv").exit_code == 1
+    assert rows(graded.root / "all.csv")[-1] == ["'=stranger", "", "", "", "4", "", "3", "hw2"]
+
+
+@pytest.mark.parametrize("path", ["roster.csv", "hw1/results/grades.csv"])
+def test_the_sheet_overwrites_no_file_of_the_term(graded, path):
+    assert "a file in use" in triage(f"sheet --file {path}").output
+
+
+def test_the_export_fills_each_column_and_blanks_no_grade(graded):
+    run = export()
+
+    assert run.exit_code == 0, run.output
+    assert [row[5:] for row in rows(graded.root / "up.csv")] == [
+        ["hw1 (11)", "Second homework (13)"],
+        ["4", "4"],
+        ["4", "3.6"],
+        ["4", "2.5"],
+    ]
+
+
+def test_one_assignments_export_gives_the_same_grade(graded):
+    export("--course hw2 --column 13")
+
+    assert rows(graded.root / "up.csv")[2][5:] == ["3.6"]
+
+
+def test_the_only_column_of_a_sheet_is_not_taken_for_every_assignment(graded):
+    lines = (",".join(row[:6]).replace(", ", " ") for row in rows(graded.root / "canvas.csv"))
+    write(graded.root, {"canvas.csv": "\n".join(lines)})
+    graded.set_term()
+
+    run = export()
+
+    assert (run.exit_code, "hw2 is not exported" in run.output) == (1, True)
+    assert rows(graded.root / "up.csv")[2][5:] == ["4"]
+
+
+def test_two_assignments_cannot_go_into_one_column(graded):
+    graded.set_term(assignments="[hw1, {folder: hw2, column: 11}]")
+
+    assert "hw1 and hw2 both match" in export().output
+    assert not (graded.root / "up.csv").exists()
+
+
+def test_a_change_to_one_assignment_rewrites_the_files_of_a_later_one(graded):
+    total, page = published(graded, "hw2")
+    assert (total, "This takes 1 slip day" in page) == ("3.6", True)
+
+    triage("extend 1001 2031-02-05 17:00 --course hw1 --by ta")
+
+    total, page = published(graded, "hw2")
+    assert (total, "This takes 2 slip days" in page) == ("4", True)
+
+
+@pytest.mark.parametrize(("slip_days", "total"), [(0, "3.2"), (4, "4")])
+def test_an_edit_to_the_term_reaches_every_file_at_the_next_command(graded, slip_days, total):
+    graded.set_term(slip_days)
+
+    export("--course hw1")
+
+    assert published(graded, "hw2")[0] == total
+    assert graded.office("hw2").student_grade("1001").total == Fraction(total)
