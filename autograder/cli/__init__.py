@@ -36,6 +36,7 @@ COMMANDS = (
     "extend",
     "undo",
     "export",
+    "sheet",
 )
 
 course_option = click.option(
