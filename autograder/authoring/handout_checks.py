@@ -1,6 +1,6 @@
 """Whether a handout is fit to hand out: it can read its data, and it holds no answers."""
 
-import codecs
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -14,7 +14,7 @@ from autograder.model.result import Result
 from autograder.notebook.downloads import FOLDER
 from autograder.notebook.statements import parse_cell
 
-_TEXT_FILES = (".csv", ".tsv", ".txt", ".json")
+_SEPARATOR_GIVEN = re.compile(rb"""["'](;|\\t)["']|sep *= *None|Sniffer""")
 _MEANT_TO_RAISE = "raises-exception"  # Jupyter's own tag
 
 
@@ -32,7 +32,7 @@ def data_lint_errors(
         said = f"`{trouble.error.code}` raises {trouble.error.message[:200].strip().rstrip('.')}."
         own = [name for name in trouble.own_files if not name.startswith(FOLDER)]
         for name in (*trouble.own_files, *trouble.earlier_files):
-            if how := _saved_oddly(name, draft.handed_out.get(name, b"")):
+            if how := _saved_oddly(name, draft, trouble):
                 problem = f"The handout cannot read {name}, which {how}: {said}"
                 remedy = "Save it as UTF-8 with commas, or read it as it is saved."
                 stop_at([CourseError(where, problem, remedy)])
@@ -60,18 +60,16 @@ def _own_troubles(draft: Draft, handout: Rehearsal) -> Iterator[Trouble]:
             yield trouble
 
 
-def _saved_oddly(name: str, data: bytes) -> str:
-    """How a text file differs from what code expects unless it is told otherwise."""
-    if not name.lower().endswith(_TEXT_FILES):
-        return ""
-    try:
-        header = data.decode().partition("\n")[0]
-    except UnicodeDecodeError:
-        return "is not saved as UTF-8"
-    if data.startswith(codecs.BOM_UTF8):
-        return "starts with a byte order mark"
-    if name.lower().endswith(".csv") and max(map(header.count, ";\t")) > header.count(","):
-        return "is not separated by commas"
+def _saved_oddly(name: str, draft: Draft, trouble: Trouble) -> str:
+    """How a file differs from what the handout's code expects, if that could be the trouble."""
+    data = draft.handed_out.get(name, b"")
+    if trouble.error.message.startswith("UnicodeDecodeError"):
+        return "is not saved as UTF-8" if data.decode(errors="replace").encode() != data else ""
+    header = data.partition(b"\n")[0]
+    if name.lower().endswith(".csv") and max(map(header.count, b";\t")) > header.count(b","):
+        scripts = (data for each, data in draft.handed_out.items() if each.endswith(".py"))
+        code = b"".join([*(each.cell.source.encode() for each in draft.course.handout), *scripts])
+        return "" if _SEPARATOR_GIVEN.search(code) else "is not separated by commas"
     return ""
 
 

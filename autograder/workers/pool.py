@@ -64,8 +64,9 @@ class Pool:
     ) -> None:
         self.jobs = jobs or usable_cores()
         self._own_code, self._course = own_code, build.course
-        # With nothing to autograde, no notebook is ever run.
-        self._python = python_for(build.course.versions if build.course.questions else ())
+        # With nothing to autograde and no file that a solution could write, no notebook is run.
+        is_idle = not (build.course.questions or build.course.files)
+        self._python = python_for(() if is_idle else build.course.versions)
         staff = build.staff.resolve() if build.staff and build.staff.is_dir() else None
         secrets = [staff, staff.parent] if staff else []
         self._bundle = CourseBundle(
