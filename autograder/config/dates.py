@@ -1,14 +1,14 @@
 """Deadlines and time zones as people write them. What could mean two things is refused."""
 
 import re
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
 
-def parse_moment(text: str, zone: tzinfo | None) -> datetime:
-    """A deadline as people write it. A day alone means its end. Raises ValueError."""
-    moment = _read_date(text, zone)
+def parse_moment(text: str, zone: tzinfo | None, day_at: time = time(23, 59, 59)) -> datetime:
+    """A deadline as people write it. A day alone means `day_at`. Raises ValueError."""
+    moment = _read_date(text, zone, day_at)
     if moment.tzinfo is not None and moment.tzinfo is not zone:
         return moment
     if zone is None:
@@ -24,7 +24,7 @@ def parse_moment(text: str, zone: tzinfo | None) -> datetime:
     return moment
 
 
-def _read_date(text: str, zone: tzinfo | None) -> datetime:
+def _read_date(text: str, zone: tzinfo | None, day_at: time) -> datetime:
     from dateutil.parser import parse
 
     advice = "Write it as 2027-03-14 23:59."
@@ -60,7 +60,7 @@ def _read_date(text: str, zone: tzinfo | None) -> datetime:
         raise ValueError(f"`{text}` needs a day, a month and a four-digit year. {advice}")
     if swapped != moment:
         raise ValueError(f"`{text}` could be in {moment:%B} or in {swapped:%B}. {advice}")
-    return moment if moment == other else moment.replace(hour=23, minute=59, second=59)
+    return moment if moment == other else datetime.combine(moment, day_at, moment.tzinfo)
 
 
 def parse_zone(value: object) -> ZoneInfo:

@@ -6,7 +6,7 @@ the term, so a copy of the folder elsewhere is a course like any other.
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, time
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
@@ -25,7 +25,8 @@ from pydantic import (
     with_config,
 )
 
-from autograder.config.late import LatePolicy, Moment, TermPolicy, Zone
+from autograder.config.dates import parse_moment
+from autograder.config.late import LatePolicy, TermPolicy, Zone
 from autograder.config.names import CONFIG_FILE, RESULTS, TERM_FILE
 from autograder.config.reading import read_yaml, strict
 from autograder.errors import CourseError
@@ -43,6 +44,10 @@ def _role(value: object) -> Role:
     if word not in set(Role):
         raise ValueError(f"`{value}` is not a role. Write instructor or ta.")
     return Role(word)
+
+
+def _opening(value: object, info: ValidationInfo) -> datetime:
+    return parse_moment(str(value), (info.data or {}).get("timezone"), day_at=time.min)
 
 
 def _path(value: object, info: ValidationInfo) -> Path:
@@ -88,7 +93,7 @@ class _Listing:
 
     folder: Annotated[TermPath, AfterValidator(_inside)]
     timezone: Zone | None = None  # the term's, which `opens` is read in
-    opens: Moment | None = None
+    opens: Annotated[datetime, PlainValidator(_opening)] | None = None
     attempts: Annotated[int, Field(ge=1)] | None = None
     slip_days: Days | None = None  # the most that a student may spend on it
     column: str = ""  # its title or id in the LMS's sheet

@@ -21,7 +21,7 @@ staff:
   - {username: helper, role: Teaching Assistant}
 assignments:
   - hw1
-  - {folder: hw2, opens: 2031-02-05 09:00, attempts: 4}
+  - {folder: hw2, opens: 2031-02-05, attempts: 4}
 """
     write(school.root, {"term.yaml": HEAD + settings})
 
@@ -32,8 +32,8 @@ assignments:
     assert staff == [("lead@example.edu", Role.INSTRUCTOR), ("helper", Role.TA)]
     assert (first.attempts, second.attempts) == (None, 4)
     assert first.late.due == datetime(2031, 2, 4, 22, tzinfo=UTC)
-    assert not second.is_open(datetime(2031, 2, 5, 13, 59, tzinfo=UTC))
-    assert second.is_open(datetime(2031, 2, 5, 14, tzinfo=UTC))
+    assert not second.is_open(datetime(2031, 2, 5, 4, 59, tzinfo=UTC))
+    assert second.is_open(datetime(2031, 2, 5, 5, tzinfo=UTC))
 
 
 def test_a_course_keeps_its_own_time_zone(school):
