@@ -28,6 +28,8 @@ COMMANDS = (
     "check",
     "grade",
     "review",
+    "serve",
+    "links",
     "marks",
     "settle",
     "choose",

@@ -6,6 +6,14 @@ import click
 from autograder.cli import course_option, out_option
 
 
+def stop_on_signals() -> None:
+    """As on Ctrl-C, because a closed terminal must not leave grades.csv behind."""
+    for name in ("SIGTERM", "SIGHUP"):
+        # A signal that is ignored, as under nohup, stays ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+
+
 @click.command("review")
 @click.option(
     "--port",
@@ -25,8 +33,6 @@ def command(port: int, container: bool, course: Path, out: Path | None) -> None:
         click.echo(f"Open {address}")
         click.echo("The address is secret: it gives access to every grade. Press Ctrl-C to stop.")
 
-    for name in ("SIGTERM", "SIGHUP"):  # a closed terminal must not leave grades.csv behind
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    stop_on_signals()
     serve(course, out, port, WorkerOptions(1, container, tell=click.echo).make_executor, announce)
     click.echo("grades.csv, the feedback and the report are up to date.")

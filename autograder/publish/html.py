@@ -15,6 +15,7 @@ from autograder.publish.view import count, detail_facts, place_of
 TEMPLATES = Path(__file__).with_name("templates")
 LOOK = TEMPLATES / "look.css"
 SIGNATURE = '<meta name="generator" content="Triage">'  # tells our pages from anyone else's
+PAGE_GLOBALS = {"look": Markup(LOOK.read_text("utf-8")), "signature": Markup(SIGNATURE)}
 DOUBT_FILTERS: dict[str, Callable[..., object]] = {
     "one_line": doubts.one_line,
     "questions_of": doubts.questions_of,
@@ -44,10 +45,11 @@ def _environment() -> Environment:
         detail_facts=detail_facts,
         place_of=place_of,
         prose=code_marks,
+        code_marks=code_marks,
         number="{:,}".format,
         **DOUBT_FILTERS,
     )
-    environment.globals.update(look=Markup(LOOK.read_text("utf-8")), signature=Markup(SIGNATURE))
+    environment.globals.update(PAGE_GLOBALS)
     return environment
 
 

@@ -102,8 +102,10 @@ class Feedback:
     notes: tuple[tuple[Fact, ...], ...] = ()
 
 
-def check_view(result: Result, course: Course, notes: tuple[str, ...] = ()) -> Feedback:
-    """A student's own check, which has the public cases only."""
+def check_view(
+    result: Result, course: Course, notes: tuple[str, ...] = (), *, handed_in: bool = False
+) -> Feedback:
+    """A student's own check, or the site's first results. Both have the public cases only."""
     questions = tuple(
         doubted_view(question, labelled(("Note", TELL_THE_STAFF)))
         if question.in_doubt
@@ -117,9 +119,10 @@ def check_view(result: Result, course: Course, notes: tuple[str, ...] = ()) -> F
     failing = [
         question.name for question in questions if not (question.passed or question.in_doubt)
     ]
+    when = "you will see them with your grade" if handed_in else "they run only after you hand in"
     summary = sentences(
         f"Start with {failing[0]}: later questions may depend on it." if failing[1:] else "",
-        "This is not your grade: hidden cases remain, and they run only after you hand in.",
+        f"This is not your grade: hidden cases remain, and {when}.",
         f"A person will mark your written answers ({written})." if written else "",
     )
     return Feedback(headline, summary, questions=questions, notes=note_views(notes, result.notes))

@@ -1,8 +1,8 @@
-"""The web application, and what guards it.
+"""The marking pages as an application, and what guards them under `triage review`.
 
 Every address starts with a secret. It is not swapped for a cookie, because a browser sends a
 host's cookies to all of its ports. The Host check stops DNS rebinding, and a form counts only with
-its own token and from our own origin.
+its own token and from our own origin. `triage serve` puts sign-in in place of the secret.
 """
 
 import getpass
@@ -33,6 +33,7 @@ from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import Forbidden, HTTPException, SecurityError
 
+from autograder.config.site import LARGEST_UPLOAD_MB
 from autograder.errors import TriageError
 from autograder.gradebook.policy import local, show_time
 from autograder.intake.notebook import Unreadable
@@ -55,8 +56,11 @@ from autograder.web.context import book, name_of, page_range, review_state, type
 from autograder.web.files import files_of
 from autograder.web.state import ReviewState
 
-LARGEST_UPLOAD_MB = 100
 LONGEST_NAME = 60
+LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+MARKING_ROOMS = tuple(
+    room.pages for room in (marking, rubrics, needs, students, decisions, groups, comparing)
+)
 
 # MathJax writes styles as it goes. They can load nothing, because every source is limited too.
 _POLICY = (
@@ -73,31 +77,36 @@ _HEADERS = {
 }
 
 
-def create_app(shared: ReviewState, secret: str) -> Flask:
+def marking_app(prefix: str = "") -> Flask:
+    """The pages with nothing to guard them. Add a guard, and the extension `review_state`."""
     app = Flask(__name__)
-    app.extensions["review_state"] = shared
-    app.config.update(
-        SECRET_KEY=token_urlsafe(),
-        TRUSTED_HOSTS=["127.0.0.1", "localhost"],
-        APPLICATION_ROOT=f"/{secret}",
-        SESSION_COOKIE_SAMESITE="Lax",
-        MAX_CONTENT_LENGTH=LARGEST_UPLOAD_MB * 2**20,
-        SEND_FILE_MAX_AGE_DEFAULT=86_400,  # each run has its own addresses
-    )
+    app.config.update(SESSION_COOKIE_SAMESITE="Lax", MAX_CONTENT_LENGTH=LARGEST_UPLOAD_MB * 2**20)
     _set_up_templates(app)
-    app.before_request(_guard)
     app.after_request(_add_headers)
     app.after_request(_confirm_draft)
     app.teardown_request(_close_book)
-    for kind in (HTTPException, TriageError, Unreadable, sqlite3.OperationalError):
-        app.register_error_handler(kind, _problem)
     app.add_url_rule("/look.css", "look", lambda: send_file(LOOK))
     app.add_url_rule("/mathjax/<path:name>", "mathjax", _mathjax)
-    app.add_url_rule("/marker", "marker", _marker, methods=["GET", "POST"])
     app.add_url_rule("/preference", "preference", _preference, methods=["POST"])
-    app.add_url_rule("/published", "published", lambda: render_template("published.html"))
-    for room in (marking, rubrics, needs, students, decisions, groups, comparing):
-        app.register_blueprint(room.pages)
+    app.add_url_rule(f"{prefix}/published", "published", lambda: render_template("published.html"))
+    for room in MARKING_ROOMS:
+        app.register_blueprint(room, url_prefix=prefix)
+    return app
+
+
+def create_app(shared: ReviewState, secret: str) -> Flask:
+    app = marking_app()
+    app.extensions["review_state"] = shared
+    app.config.update(
+        SECRET_KEY=token_urlsafe(),
+        TRUSTED_HOSTS=LOCAL_HOSTS,
+        APPLICATION_ROOT=f"/{secret}",
+        SEND_FILE_MAX_AGE_DEFAULT=86_400,  # each run has its own addresses
+    )
+    app.before_request(_guard)
+    for kind in (HTTPException, TriageError, Unreadable, sqlite3.OperationalError):
+        app.register_error_handler(kind, _problem)
+    app.add_url_rule("/marker", "marker", _marker, methods=["GET", "POST"])
     app.wsgi_app = _behind(secret, app.wsgi_app)  # type: ignore[method-assign, assignment]
     return app
 
@@ -116,15 +125,23 @@ def _same(given: str, wanted: str) -> bool:
     return compare_digest(given.encode(), wanted.encode())
 
 
-def _guard() -> ResponseReturnValue | None:
-    if request.routing_exception or request.endpoint in ("static", "look", "mathjax"):
-        return None
+def is_asset() -> bool:
+    return request.endpoint in ("static", "look", "mathjax")
+
+
+def guard_form() -> None:
     if "csrf" not in session:
         session.update(csrf=token_urlsafe(), seat=token_urlsafe(8), names=False, by_name=False)
     if request.method == "POST":
         ours = request.origin in (None, request.host_url.rstrip("/"))
         if not (ours and _same(request.form.get("csrf", ""), session["csrf"])):
             abort(403, "That form is not from this page. Nothing was changed.")
+
+
+def _guard() -> ResponseReturnValue | None:
+    if request.routing_exception or is_asset():
+        return None
+    guard_form()
     if "marker" not in session and request.endpoint != "marker":
         return redirect(url_for("marker"))
     return None
@@ -185,6 +202,7 @@ def _set_up_templates(app: Flask) -> None:
     jinja.undefined = StrictUndefined
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(
+        site=None,
         book=book,
         files_of=files_of,
         review_state=review_state,

@@ -61,5 +61,12 @@ def download(attempt: Attempt) -> Response:
     if path not in attempt.files:
         abort(404, "That attempt has no such file.")
     data = Origin(path, attempt.files).content(book().db, path)
-    name = "".join(filter(str.isprintable, PurePosixPath(path).name))
-    return send_file(BytesIO(data), "application/octet-stream", True, name, max_age=0)
+    return attachment(path, data)
+
+
+def attachment(path: str, data: bytes) -> Response:
+    """A download that no browser shows, runs or caches."""
+    name = "".join(filter(str.isprintable, PurePosixPath(path).name)) or "file"
+    response = send_file(BytesIO(data), "application/octet-stream", True, name, max_age=0)
+    response.headers["Cache-Control"] = "no-store"
+    return response

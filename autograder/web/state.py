@@ -30,7 +30,7 @@ class ReviewState:
         self.publisher = Publisher(out)
         self.comparer = Comparer(out)
         self._lock = Lock()
-        self._build = ensure_built(config)
+        self.build = ensure_built(config)
         self._checked, self._failed_in = time.monotonic(), 0.0
         self._adopt()
 
@@ -48,15 +48,15 @@ class ReviewState:
             self._follow_edits()
 
     def executor(self) -> Executor:
-        return self._judges(self._build, (self.config.root, self.out))
+        return self._judges(self.build, (self.config.root, self.out))
 
     def course_file(self, name: str) -> bytes | None:
         """A file that was handed out beside the notebook."""
-        is_given = name in self._build.course.files
-        return (self._build.public / name).read_bytes() if is_given else None
+        is_given = name in self.build.course.files
+        return (self.build.public / name).read_bytes() if is_given else None
 
     def _open(self) -> Gradebook:
-        return Gradebook.open(self.out, self._build.course, self.config.late)
+        return Gradebook.open(self.out, self.build.course, self.config.late)
 
     def _follow_edits(self) -> None:
         """After a mistake in the course's files, marking goes on with the last good build."""
@@ -68,14 +68,14 @@ class ReviewState:
             self.course_problem = str(error)
         else:
             self.course_problem = ""
-            if (config, build) != (self.config, self._build):
-                self.config, self._build = config, build
+            if (config, build) != (self.config, self.build):
+                self.config, self.build = config, build
                 self._adopt()
         self._checked = time.monotonic()
         self._failed_in = self._checked - start if self.course_problem else 0
 
     def _adopt(self) -> None:
-        self.references = References(self.config, self._build.course, self.course_file)
+        self.references = References(self.config, self.build.course, self.course_file)
         with self._open() as book:
             self.news += follow_questions(book)
             forget_lapsed_edits(book.db, book.course)

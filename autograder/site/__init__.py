@@ -1,0 +1,1 @@
+"""What the site stores and how it queues its judging. The pages are in `web.site`."""
