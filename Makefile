@@ -3,10 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 HEAVY := $(VENV)-heavy
+HUB := $(VENV)/hub
 
 .PHONY: demo test lint test-slow test-browser test-cluster test-container test-jupyter
-.PHONY: test-heavy pins
-.PHONY: benchmark benchmark-scale endurance limits
+.PHONY: test-heavy test-site pins
+.PHONY: benchmark benchmark-scale benchmark-site endurance limits
 
 demo: $(READY)
 	$(BIN)/triage demo
@@ -30,11 +31,18 @@ test-jupyter: $(READY)
 test-heavy: $(HEAVY)/.ready
 	$(HEAVY)/bin/pytest -m heavy
 
+# JupyterHub gets its own environment, and its proxy from npm. The tests also need Caddy and sqlite3.
+test-site: $(READY) $(HUB)/.ready
+	TRIAGE_HUB=$(abspath $(HUB)) $(BIN)/pytest -m site
+
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
 benchmark-scale: $(READY)
 	$(BIN)/python -m benchmarks.scale $(ARGS)
+
+benchmark-site: $(READY)
+	$(BIN)/python -m benchmarks.site $(ARGS)
 
 endurance: $(READY)
 	$(BIN)/python -m benchmarks.endurance $(ARGS)
@@ -56,4 +64,10 @@ $(HEAVY)/.ready: pyproject.toml constraints.txt tests/jupyter/heavy.txt
 	$(PYTHON) -m venv $(HEAVY)
 	$(HEAVY)/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
 		--requirement tests/jupyter/heavy.txt
+	touch $@
+
+$(HUB)/.ready: | $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(HUB)
+	$(BIN)/uv pip install --quiet --python $(HUB)/bin/python 'jupyterhub==6.1.*'
+	npm install --silent --prefix $(HUB) configurable-http-proxy@5
 	touch $@
