@@ -41,8 +41,8 @@ class Trial:
             yield f"The solution writes {listed(names)}, so students are not given that."
         # One error often leaves a name undefined, and so causes many more.
         causes = [error for error in self.errors if not error.message.startswith("NameError")]
-        for error in causes or self.errors:
-            yield f"While it is graded, `{error.code.strip()}` raises {_first_line(error)}."
+        for code, said in dict.fromkeys((e.code, _first_line(e)) for e in causes or self.errors):
+            yield f"While it is graded, `{code}` raises {said}."
         yield from as_notes(self.lint_errors)
         earning = [question for question in self.blank.questions if question.earned]
         if earning and self.draft.config.adopted:

@@ -10,10 +10,11 @@ import yaml
 
 from autograder.authoring.adopt.adoption import Adoption
 from autograder.authoring.adopt.finding import Found, find, is_blank
-from autograder.authoring.adopt.fitting import fitted, installable, measured
+from autograder.authoring.adopt.fitting import fitted, measured
 from autograder.authoring.adopt.from_master import from_master
 from autograder.authoring.adopt.from_nbgrader import from_nbgrader
 from autograder.authoring.adopt.from_parts import from_parts
+from autograder.authoring.adopt.installable import installable
 from autograder.authoring.build import Built, build
 from autograder.authoring.draft import read_sources
 from autograder.authoring.master.outline import read_notebook

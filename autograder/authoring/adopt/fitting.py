@@ -4,15 +4,13 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
 
-from autograder.authoring.adopt.mentions import listed
 from autograder.authoring.downloads import Downloader
 from autograder.authoring.draft import make_draft, pool_for, read_sources
-from autograder.authoring.lock import oldest_versions, versions_for
+from autograder.authoring.lock import versions_for
 from autograder.authoring.rehearsal import rehearse_solution
 from autograder.config import Config
 from autograder.model.course import Limits
@@ -29,68 +27,6 @@ _OLDER = (
     {"pandas": "<2", "numpy": "<1.24"},  # the last with `np.float` and `DataFrame.append`
 )
 _NOT_FROM_VERSIONS = ("NameError", "NotImplementedError", "AssertionError", "SyntaxError")
-
-
-def installable(lines: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
-    """The lines, changed as little as it takes to install them in this Python, and notes."""
-    wanted = [*map(Requirement, lines)]
-    if not wanted or _resolves(wanted, folder):
-        return [*lines], []
-    nearest = _nearest(wanted, folder)
-    moved = [f"{old} to {new}" for old, new in zip(wanted, nearest, strict=True) if old != new]
-    notes = [f"Moved to the nearest versions that install here: {listed(moved)}."] if moved else []
-    if _resolves(nearest, folder):
-        return [*map(str, nearest)], notes
-    kept: list[Requirement] = []
-    unpinned, dropped = [], []
-    for each in nearest:
-        loose = Requirement(f"{each.name}{_extras(each)}")
-        if _resolves([*kept, each], folder):
-            kept.append(each)
-        elif each != loose and _resolves([*kept, loose], folder):
-            kept.append(loose)
-            unpinned.append(str(each))
-        else:
-            dropped.append(str(each))
-    notes += (
-        [f"Unpinned, as they cannot be installed here: {listed(unpinned)}."] if unpinned else []
-    )
-    notes += [f"Left out, as they cannot be installed: {listed(dropped)}."] if dropped else []
-    return [*map(str, kept)], notes
-
-
-def _nearest(wanted: Sequence[Requirement], folder: Path) -> list[Requirement]:
-    """Each exact pin moves up only as far as it must, since tests may hold its very numbers."""
-    floors = {
-        each.name: pin.version.removesuffix(".*")
-        for each in wanted
-        for pin in each.specifier
-        if pin.operator == "==" and not each.marker
-    }
-    try:
-        found = oldest_versions(floors, folder) if floors else {}
-    except InstallError:
-        found = {}
-    return [
-        Requirement(f"{each.name}{_extras(each)}=={found[each.name]}")
-        if each.name in found
-        else each
-        for each in wanted
-    ]
-
-
-def _resolves(wanted: Sequence[Requirement], folder: Path) -> bool:
-    try:
-        versions_for([*map(str, wanted)], folder, wheels=[w.name for w in wanted if w.specifier])
-    except InstallError as error:
-        if error.is_from_the_network:
-            raise
-        return False
-    return True
-
-
-def _extras(wanted: Requirement) -> str:
-    return f"[{','.join(sorted(wanted.extras))}]" if wanted.extras else ""
 
 
 def fitted(config: Config) -> tuple[dict[str, Any], list[str]]:
