@@ -19,7 +19,7 @@ from autograder.cli.terminal import progress_bar, resumable, say
     help="A new or empty folder, or one from an earlier demo.",
 )
 def command(out: Path) -> None:
-    """Build the Triage course and grade a simulated class.
+    """Build the Triage course, grade a simulated class, and make a term to serve.
 
     It needs no course folder and no network. Run again, it keeps your edits to the course and
     your marks: delete the folder to start afresh.
@@ -39,6 +39,12 @@ def command(out: Path) -> None:
     say(f"  the assignment         {made.handout}")
     click.secho("\nThen mark the written answers in your browser", bold=True)
     say(f"  {_command_line('review', '--course', str(out))}")
+    click.secho("\nOr try a term of two assignments. Start its site", bold=True)
+    say(f"  {_command_line('serve', '--course', str(made.term.folder))}")
+    click.secho("and open it, one link in a private window if you want both at once", bold=True)
+    say(f"  as a student   {made.term.student_link}")
+    say(f"  as a TA        {made.term.ta_link}")
+    say(f"The student can hand in {made.notebook}")
 
 
 def _command_line(*arguments: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.authoring.build import ensure_built
 from autograder.commands import batch
+from autograder.commands.demo_term import DemoTerm, demo_term
 from autograder.commands.examples import TRIAGE, copy_example
 from autograder.commands.grade import Summary, grade
 from autograder.commands.simulate import FAULTS, Simulated, simulate
@@ -17,6 +18,7 @@ from autograder.publish.pages import PageNames
 CLASS_SIZE = 40
 MARKER = ".triage-demo"
 SUBMISSIONS = "submissions"
+TERM = "term"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Demo:
     report: Path
     feedback: Path  # one page worth reading
     handout: Path
+    term: DemoTerm
+    notebook: Path  # one for a student to hand in
 
 
 def demo(folder: Path, progress: batch.Progress = batch.quietly) -> Demo:
@@ -41,9 +45,13 @@ def demo(folder: Path, progress: batch.Progress = batch.quietly) -> Demo:
     _refuse_strangers(folder / SUBMISSIONS, students)
     summary = grade(folder / SUBMISSIONS, folder, own_code=True, progress=progress)
     results = folder / config.results.name
-    page = PageNames().claim(max(students, key=_interest).key)
+    sample = max(students, key=_interest)
+    page = results / FEEDBACK / PageNames().claim(sample.key)
     handout = folder / config.assignment.name / course.notebook
-    return Demo(summary, results / GRADES, results / REPORT, results / FEEDBACK / page, handout)
+    progress("Making a term", 0, 1)
+    term = demo_term(folder / TERM, config)
+    files = results / GRADES, results / REPORT, page, handout
+    return Demo(summary, *files, term, sample.path)
 
 
 def _claim(folder: Path) -> None:

@@ -2,16 +2,17 @@
 
 import shutil
 from contextlib import closing
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from autograder.authoring.build import ensure_built
 from autograder.commands import batch
 from autograder.commands.examples import TRIAGE, copy_example, example_folders
+from autograder.commands.links import make_links
 from autograder.commands.simulate import simulate
 from autograder.config import CONFIG_FILE, Config, load_config
 from autograder.config.names import TERM_FILE
-from autograder.config.term import Term, load_term
 from autograder.gradebook import Gradebook
 from autograder.gradebook.database import FILE_NAME
 from autograder.intake.download import Attempt, Download
@@ -23,6 +24,7 @@ from autograder.workers.executors import WorkerOptions
 
 STUDENT, TA = "student-001", "ta"
 WARM_UP = "warm-up"
+PORT = 8000  # that of `triage serve` by default
 DAYS_LATE = (1, 0, 0, 5, 0, 0, 2, 0)  # for each student's warm-up, in the roster's order
 
 _TERM = f"""\
@@ -46,14 +48,20 @@ seed: 315270948816
 """
 
 
-def demo_term(folder: Path, lesson: Config, progress: batch.Progress) -> Term:
+@dataclass(frozen=True, slots=True)
+class DemoTerm:
+    folder: Path
+    student_link: str
+    ta_link: str
+
+
+def demo_term(folder: Path, lesson: Config) -> DemoTerm:
     """`lesson` is built. A second run keeps the term's settings, hand-ins and marks."""
     if not (folder / TERM_FILE).exists():
         _make_folders(folder, lesson)
-    term = load_term(folder)
-    ensure_built(load_config(folder / TRIAGE))
-    _grade_warm_up(load_config(folder / WARM_UP), progress)
-    return term
+    _grade_warm_up(load_config(folder / WARM_UP))
+    student, ta = make_links(folder, f"http://127.0.0.1:{PORT}", only=[STUDENT, TA])
+    return DemoTerm(folder, student.address, ta.address)
 
 
 def _make_folders(folder: Path, lesson: Config) -> None:
@@ -78,7 +86,7 @@ def _late(days: int) -> bytes:
     return f"\nlate:\n  due: {due:%Y-%m-%d} 17:00\n  penalty_per_day: 10%\n".encode()
 
 
-def _grade_warm_up(config: Config, progress: batch.Progress) -> None:
+def _grade_warm_up(config: Config) -> None:
     """Only once: this runs even where it cannot confine, and the site may take in anyone's work."""
     if (config.results / FILE_NAME).exists() or not config.late.due:
         return

@@ -28,7 +28,15 @@ def test_the_demo_grades_a_class_says_what_to_open_and_can_run_again(tmp_path):
     opened = re.findall(r"   (my demo.+)", first.stdout)
     assert len(opened) == 4
     assert all((tmp_path / path).is_file() for path in opened)
-    assert shlex.split(first.stdout.splitlines()[-1])[-3:] == ["review", "--course", "my demo"]
+    commands = [shlex.split(line)[-3:] for line in first.stdout.splitlines() if "--course" in line]
+    assert commands == [["review", "--course", "my demo"], ["serve", "--course", "my demo/term"]]
+    assert (
+        len(set(re.findall(r"as a (?:student|TA) +(http://127.0.0.1:8000/\S+)", first.stdout))) == 2
+    )
+    run_triage("sheet", "--course", folder / "term", "--file", "all.csv", cwd=tmp_path)
+    sheet = csv.DictReader((tmp_path / "all.csv").read_text(encoding="utf-8").splitlines())
+    assert sheet.fieldnames[3:5] == ["warm-up", "triage"]
+    assert [row["slip_days_left"] for row in sheet] == list("23303313")
     grades = (folder / "results" / "grades.csv").read_text(encoding="utf-8")
     scores = {row["autograded"] for row in csv.DictReader(grades.splitlines())}
     assert {"85", ""} < scores
