@@ -13,7 +13,7 @@ ROSTER = "roster.csv"
 
 _SETTINGS = """\
 title: {title}
-timezone: UTC  # where you teach, such as America/New_York; for every date that names no zone
+timezone:  # where you teach, such as America/New_York; for every date that names no zone
 roster: {roster}  # the class list, such as the LMS's gradebook export
 
 staff:

@@ -13,7 +13,8 @@ def parse_moment(text: str, zone: tzinfo | None, day_at: time = time(23, 59, 59)
         return moment
     if zone is None:
         raise ValueError(
-            f"`{text}` has no time zone. Add one under `late`, such as `timezone: Europe/Paris`."
+            f"`{text}` has no time zone. Add one under `late` or to the term, such as "
+            "`timezone: Europe/Paris`."
         )
     moment = moment.replace(tzinfo=zone)
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():

@@ -128,7 +128,7 @@ def _refuse_repeats(labels: list[str]) -> None:
 @dataclass(frozen=True, kw_only=True)
 class _TermFile:
     title: Annotated[str, Field(min_length=1)]
-    timezone: Zone  # before the assignments use it
+    timezone: Zone | None = None  # before the assignments use it
     roster: TermPath | None = None
     staff: Annotated[tuple[StaffMember, ...], AfterValidator(_distinct_people)] = ()
     slip_days: Days = 0

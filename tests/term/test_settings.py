@@ -127,6 +127,9 @@ def test_init_gives_a_new_term_one_course_and_settings_that_work_when_uncommente
     assert current_roster(load_term(path.parent).roster) == ()
 
     path.write_text(re.sub(r"(?m)^( +)# ", r"\1", path.read_text("utf-8")), encoding="utf-8")
+    with pytest.raises(CourseError, match="has no time zone"):  # and is not taken to be in UTC
+        load_term(path.parent)
+    path.write_text(path.read_text("utf-8").replace("timezone:", "timezone: UTC"), encoding="utf-8")
 
     term = load_term(path.parent)
     assert (term.title, len(term.staff), term.assignments[0].attempts) == ("2031", 2, 10)
