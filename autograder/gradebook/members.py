@@ -40,9 +40,13 @@ class Members:
 
     def on_roster(self, key: str) -> tuple[str, ...]:
         """The roster's keys for a row: several for a group, and its own if it is on no roster."""
-        if matched := self._matched():
-            return tuple(matched[1].get(key, (key,)))
-        return tuple(entry.key for entry in self._students.entries(key)) or (key,)
+        matched = self._matched()
+        members = matched[1].get(key) if matched else [e.key for e in self._students.entries(key)]
+        if members:
+            return tuple(members)
+        # An LMS's number for a stranger can be the student number of someone on the roster.
+        is_taken = any(entry.key == key for entry in term_roster(self._policy))
+        return (f"{key} (not on the roster)" if is_taken else key,)
 
     def _matched(self) -> tuple[dict[str, str], dict[str, list[str]]] | None:
         return self._matched_at(state_of(self._db))

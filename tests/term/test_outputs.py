@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from autograder.cli import main
 from autograder.commands import opening
+from autograder.model.submission import Student
 from autograder.publish import in_step, publish
 from tests.gradebook.office import attempt, notebook
 from tests.support import write
@@ -76,6 +77,17 @@ def test_the_sheet_keeps_work_from_someone_who_is_not_on_the_roster(graded):
 
     assert triage("sheet --file all.csv").exit_code == 1
     assert rows(graded.root / "all.csv")[-1] == ["'=stranger", "", "", "", "4", "", "3", "hw2"]
+
+
+def test_a_stranger_with_a_students_number_takes_neither_their_cell_nor_their_days(graded):
+    graded.hand_in("hw3", "0bo", 0, roster=[Student("0bo", "Bo Reed", "bo@example.edu")])
+    graded.hand_in("hw3", Student("1002", "mossal", ids=("canvas:1002",)), 5, source="canvas")
+
+    triage("sheet --file all.csv")
+
+    bo, stranger = rows(graded.root / "all.csv")[2:]
+    assert (bo[0], bo[5:]) == ("1002", ["4", "3", ""])
+    assert (stranger[0], stranger[5:]) == ("1002 (not on the roster)", ["3.2", "0", "hw3"])
 
 
 @pytest.mark.parametrize("path", ["roster.csv", "hw1/results/grades.csv"])
