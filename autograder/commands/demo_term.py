@@ -12,9 +12,8 @@ from autograder.commands.examples import TRIAGE, copy_example, example_folders
 from autograder.commands.links import make_links
 from autograder.commands.simulate import simulate
 from autograder.config import CONFIG_FILE, Config, load_config
-from autograder.config.names import TERM_FILE
+from autograder.config.names import RESULTS, TERM_FILE
 from autograder.gradebook import Gradebook
-from autograder.gradebook.database import FILE_NAME
 from autograder.intake.download import Attempt, Download
 from autograder.intake.entries import file_entry
 from autograder.model.files import write_files
@@ -59,7 +58,10 @@ def demo_term(folder: Path, lesson: Config) -> DemoTerm:
     """`lesson` is built. A second run keeps the term's settings, hand-ins and marks."""
     if not (folder / TERM_FILE).exists():
         _make_folders(folder, lesson)
-    _grade_warm_up(load_config(folder / WARM_UP))
+    # The demo runs even where it cannot confine, so it grades nothing once the site has been set
+    # up and may have taken in anyone's work.
+    if not (folder / RESULTS).exists():
+        _grade_warm_up(load_config(folder / WARM_UP))
     student, ta = make_links(folder, f"http://127.0.0.1:{PORT}", only=[STUDENT, TA])
     return DemoTerm(folder, student.address, ta.address)
 
@@ -69,13 +71,12 @@ def _make_folders(folder: Path, lesson: Config) -> None:
     copy_example(TRIAGE, folder / TRIAGE)
     for built in (lesson.dist, lesson.assignment):  # which saves building the lesson again
         shutil.copytree(built, folder / TRIAGE / built.name, dirs_exist_ok=True)
-    numbers = range(1, len(DAYS_LATE) + 1)
+    settings = (example_folders()[TRIAGE] / CONFIG_FILE).read_bytes()
+    class_list = [f"student-{n:03},Student {n}\n" for n in range(1, len(DAYS_LATE) + 1)]
     files = {
         f"{WARM_UP}/{CONFIG_FILE}": _WARM_UP.encode() + _late(days=-7),
-        f"{TRIAGE}/{CONFIG_FILE}": (example_folders()[TRIAGE] / CONFIG_FILE).read_bytes()
-        + _late(days=14),
-        "roster.csv": b"id,name\n"
-        + b"".join(b"student-%03d,Student %d\n" % (n, n) for n in numbers),
+        f"{TRIAGE}/{CONFIG_FILE}": settings + _late(days=14),
+        "roster.csv": "".join(["id,name\n", *class_list]).encode(),
         TERM_FILE: _TERM.encode(),  # last, since it shows that the rest is there
     }
     write_files(folder, files)
@@ -87,9 +88,7 @@ def _late(days: int) -> bytes:
 
 
 def _grade_warm_up(config: Config) -> None:
-    """Only once: this runs even where it cannot confine, and the site may take in anyone's work."""
-    if (config.results / FILE_NAME).exists() or not config.late.due:
-        return
+    assert config.late.due
     build = ensure_built(config)
     students = simulate(config, config.root / "submissions", len(DAYS_LATE))
     attempts = []
