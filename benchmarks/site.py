@@ -3,11 +3,13 @@
     make benchmark-site ARGS="--students 500"
 
 Each student opens the assignment's page, uploads a notebook of their own, and asks for results as
-often as the page's script does. The students run on the same cores as the server.
+often as the page's script does. The students run on the same cores as the server. Those who loop
+get a receipt, but their results take minutes, so they count as misses and are not waited for.
 """
 
 import argparse
 import json
+import math
 import os
 import re
 import shutil
@@ -18,7 +20,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from statistics import median, quantiles
 
 import psutil
 import requests
@@ -40,7 +41,7 @@ class Waited:
     results: float
 
 
-def hand_in(session: requests.Session, url: str, data: bytes, at: float = 0) -> Waited:
+def hand_in(session: requests.Session, url: str, data: bytes, at: float, loops: bool) -> Waited:
     time.sleep(max(at - time.monotonic(), 0))
     page = f"{url}/assignment/triage"
     token = re.findall(r'name="csrf" value="(.+?)"', session.get(page).text)[0]
@@ -48,6 +49,8 @@ def hand_in(session: requests.Session, url: str, data: bytes, at: float = 0) -> 
     sent = session.post(page, data={"csrf": token}, files={"files": ("triage.ipynb", data)})
     received, pause = time.monotonic() - start, 0.2
     assert "is received" in sent.text, sent.text
+    if loops:
+        return Waited(received, math.inf)
     while "data-ready" in sent.text:
         time.sleep(pause)
         pause = min(pause * 1.4, 5)
@@ -104,9 +107,10 @@ def main() -> None:
 
 def measure(course, url, sessions, everyone, server, options) -> None:
     files, draw = [each.path.read_bytes() for each in everyone], Random(0)
-    idle = []
-    for number in range(IDLE_STUDENTS):
-        idle.append(hand_in(sessions[number], url, files[number], time.monotonic() + 3).results)
+    idle = [
+        hand_in(sessions[n], url, files[n], time.monotonic() + 3, False).results
+        for n in range(IDLE_STUDENTS)
+    ]
     rush = range(IDLE_STUDENTS, len(everyone))
     looping = draw.sample([n for n in rush if everyone[n].status is Status.GRADED], options.looping)
     for turn, number in enumerate(looping):
@@ -121,38 +125,41 @@ def measure(course, url, sessions, everyone, server, options) -> None:
         ]
 
     before, start = cpu(), time.monotonic() + 1
-    with ThreadPoolExecutor(len(rush)) as students:
-        futures = {
-            n: students.submit(
-                hand_in, sessions[n], url, files[n], start + draw.uniform(0, options.seconds)
-            )
-            for n in rush
-        }
-        for number in set(rush) - set(looping):
-            futures[number].result()
-        ours, clients, machine = (now - then for now, then in zip(cpu(), before, strict=True))
-        waits = [future.result() for future in futures.values()]
-    with open_gradebook(course, None) as book:
-        while book.store.ungraded():
-            time.sleep(1)
-        graded = time.monotonic() - start
-        kept = sum(len(book.store.attempts(everyone[n].key)) for n in rush)
+    times = {n: start + draw.uniform(0, options.seconds) for n in rush}
 
-    def row(name: str, seconds: list[float]) -> list[str]:
-        shown = median(seconds), quantiles(seconds, n=20, method="inclusive")[-1], max(seconds)
-        return [name, *(f"{each:.2f} s" for each in shown)]
+    def student(n: int) -> Waited:
+        return hand_in(sessions[n], url, files[n], times[n], n in looping)
+
+    with ThreadPoolExecutor(len(rush)) as students:
+        waits = list(students.map(student, rush))
+    ours, clients, machine = (now - then for now, then in zip(cpu(), before, strict=True))
+
+    def row(name: str, seconds: list[float], target: float) -> list[str]:
+        seconds = sorted(seconds)
+        usual = seconds[len(seconds) // 2], seconds[math.ceil(0.95 * len(seconds)) - 1]
+        shown = (*usual, max(filter(math.isfinite, seconds)))
+        met = f"{sum(each <= target for each in seconds)} of {len(seconds)} in {target} s"
+        return [name, *(f"{each:.2f} s" for each in shown), met]
 
     table(
-        ["Wait", "Median", "95%", "Longest"],
-        row("Results, on an idle server", idle),
-        row("Receipt, in the rush", [each.receipt for each in waits]),
-        row("Results, in the rush", [each.results for each in waits]),
+        ["Wait", "Median", "95%", "Longest, but for loops", "Target"],
+        row("Results, on an idle server", idle, 1),
+        row("Receipt, in the rush", [each.receipt for each in waits], 1),
+        row("Results, in the rush", [each.results for each in waits], 10),
     )
-    print(f"{kept} of {len(rush)} hand-ins are in the gradebook, all graded after {graded:.0f} s.")
     print(
         f"CPU during the rush: {ours:.0f} s for the server, {clients:.0f} s for the students, "
-        f"{machine - ours - clients:.0f} s for anything else on this machine."
+        f"{machine - ours - clients:.0f} s for anything else on this machine.",
+        flush=True,
     )
+    loopers = {everyone[n].key for n in looping}
+    time.sleep(5)  # for the last hand-ins to reach the gradebook
+    with open_gradebook(course, None) as book:
+        kept = sum(len(book.store.attempts(everyone[n].key)) for n in rush)
+        print(f"{kept} of {len(rush)} hand-ins are in the gradebook.", flush=True)
+        while any(not loopers.issuperset(keys) for keys in book.store.ungraded().values()):
+            time.sleep(2)
+    print(f"All but the loops were fully graded {time.monotonic() - start:.0f} s after the start.")
 
 
 if __name__ == "__main__":

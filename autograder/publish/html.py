@@ -44,7 +44,6 @@ def _environment() -> Environment:
         count=count,
         detail_facts=detail_facts,
         place_of=place_of,
-        prose=code_marks,
         code_marks=code_marks,
         number="{:,}".format,
         **DOUBT_FILTERS,

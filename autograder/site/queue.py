@@ -2,7 +2,7 @@
 
 1. Jobs start in order of their turn. A student's first results have theirs at once. Full grading,
    which nobody is watching, has its turn a little later.
-2. A student has one job running at a time.
+2. A student has one job running at a time, apart from a slow one.
 3. A job that takes several times as long as usual is stopped if another one is waiting.
 4. It gets a much later turn, and then runs to its end under the course's own limits, so no grade
    depends on the queue. Such slow jobs never hold more than half of the threads.
@@ -84,10 +84,13 @@ class Queue:
         for judges in self._judges:
             judges.close()
 
+    def _busy(self) -> set[str]:
+        """A slow job is left out, so that its student can hand in a repair and hear of it."""
+        return {job.student for job in self._running.values() if not job.is_slow}
+
     def _next(self) -> Job | None:
-        running = [*self._running.values()]
-        busy, keys = {j.student for j in running if not j.is_slow}, {j.key for j in running}
-        slow = [job.student for job in running if job.is_slow]
+        busy, keys = self._busy(), {job.key for job in self._running.values()}
+        slow = [job.student for job in self._running.values() if job.is_slow]
 
         def may_start(job: Job) -> bool:
             if job.is_slow and (job.student in slow or len(slow) >= len(self._judges) // 2):
@@ -109,10 +112,17 @@ class Queue:
                 del self._running[judges]
                 self._note_time(job)
                 if was_stopped and not job.is_slow:
-                    job.is_slow, job.started = True, None
-                    job.turn = time.monotonic() + SLOW_DELAY
-                    self._waiting[job.key] = job
+                    self._put_back(job)
                 self._changed.notify_all()
+
+    def _put_back(self, job: Job) -> None:
+        """The student's full grading would only be stopped too, so it follows the job."""
+        now, job.started = time.monotonic(), None
+        self._waiting[job.key] = job
+        later = [j for j in self._waiting.values() if j.student == job.student and j.turn > now]
+        for place, each in enumerate([job, *later]):
+            if not each.is_slow:
+                each.is_slow, each.turn = True, now + SLOW_DELAY + place
 
     def _run(self, job: Job, judges: Judges) -> bool:
         """False if it was stopped."""
@@ -156,7 +166,14 @@ class Queue:
             time.sleep(_TICK)
 
     def _in_the_way(self) -> list[Judges]:
-        overdue = [judges for judges, job in self._running.items() if self._is_overdue(job)]
-        now = time.monotonic()
-        is_wanted = overdue and any(job.turn <= now for job in self._waiting.values())
-        return overdue if is_wanted else []
+        overdue = {judges: job for judges, job in self._running.items() if self._is_overdue(job)}
+        return [judges for judges, job in overdue.items() if self._holds_up(job)]
+
+    def _holds_up(self, job: Job) -> bool:
+        """Whether stopping it would let another student's job start, or a newer hand-in's."""
+        now, busy = time.monotonic(), self._busy()
+        return any(
+            other.turn <= now if other.student == job.student else other.student not in busy
+            for other in self._waiting.values()
+            if not other.is_slow and other.key != job.key
+        )

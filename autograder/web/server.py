@@ -3,11 +3,15 @@
 import logging
 import socket
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_urlsafe
 from typing import Any
+from wsgiref.types import WSGIEnvironment
 
 from flask import Flask
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
 from autograder.config import load_config
@@ -17,6 +21,7 @@ from autograder.web.app import create_app
 from autograder.web.state import Judges, ReviewState
 
 HOST = "127.0.0.1"
+_ARRIVED = "arrived"  # no client can send it, since the names of real headers are put in capitals
 
 
 def serve(
@@ -34,6 +39,24 @@ def serve(
     if problem := state.publisher.problem:
         remedy = "The marks are saved. Run `triage review` again to write the files."
         raise TriageError("The results are out of date", problem, remedy)
+
+
+class _Parser(HTTPRequestParser):
+    """Notes when a request's last byte came, since it may then wait for a free thread."""
+
+    def received(self, data: bytes) -> int:
+        used = super().received(data)
+        self.headers[_ARRIVED] = datetime.now(UTC).isoformat()  # type: ignore[index]
+        return used
+
+
+class _Channel(HTTPChannel):
+    parser_class = _Parser
+
+
+def arrival(environ: WSGIEnvironment) -> datetime:
+    noted = environ.get(f"HTTP_{_ARRIVED}")
+    return datetime.fromisoformat(noted) if noted else datetime.now(UTC)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -56,5 +79,6 @@ def run(app: Flask, listener: socket.socket, ready: Callable[[], None], **option
     # Past the application's own limit, which is met with a page that explains it.
     most_bytes = 2 * LARGEST_UPLOAD_MB * 2**20
     server = create_server(app, sockets=[listener], max_request_body_size=most_bytes, **options)
+    server.channel_class = _Channel  # type: ignore[union-attr]
     ready()
     server.run()

@@ -1,6 +1,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
+from urllib.parse import urljoin
 from zipfile import ZipFile
 
 import pytest
@@ -68,6 +69,38 @@ def test_from_handing_in_to_a_regrade(site, term, visit):
     assert "Tom Reyes: Set mean to 2" in ta.open("/staff/tiny/student?key=ann").text
     assert b"ann,graded,2,6,4" in ta.client.get("/staff/tiny/grades").data
     assert b"12" in ta.client.get("/sheet").data
+
+
+@pytest.mark.slow
+def test_the_place_of_a_slip_is_shown_only_after_the_release(site, term, visit):
+    site.queue.start()
+    ann = visit("ann")
+    wrong = "sum((value - centre) ** 2 for value in values) // len(values)"
+    slip = {"variance": f"def variance(values):\n    centre = mean(values)\n    return {wrong}"}
+    ann.hand_in(notebook(term, slip)).results()
+    receipt = ann.path
+    graded(site)
+
+    site.served["tiny"].find_hints(lambda: False)
+
+    assert "// len" not in ann.open(receipt).text + ann.open("/assignment/tiny").text
+    visit("ines").open("/staff/tiny/release").send("main form", anyway="")
+    assert "// len" in ann.open("/assignment/tiny").text
+
+
+def test_the_marking_pages_work_under_an_assignments_name(site, term, visit):
+    visit("ann").hand_in(notebook(term))
+    visit("bob").hand_in(b"{")
+    site.file_hand_ins()
+    ta, waiting, seen = visit("tom@example.edu"), {"/"}, set()
+
+    while waiting:
+        seen.add(path := waiting.pop())
+        if ta.client.get(path, follow_redirects=True).mimetype == "text/html":
+            assert ta.open(path).status == 200, path
+            waiting |= {urljoin(ta.path, a["href"]) for a in ta.page.select("a[href]")} - seen
+
+    assert {"/staff/tiny/needs", "/staff/tiny/student?key=bob", "/staff/tiny/wrong"} <= seen
 
 
 def test_the_first_judge_is_given_nothing_hidden(site):

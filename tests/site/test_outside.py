@@ -62,9 +62,11 @@ def test_signing_in_through_jupyterhub(term, tmp_path):
     public, api, proxy, own = free_ports(4)
     hub = f"http://127.0.0.1:{public}"
 
+    url = f"http://localhost:{own}/statistics"  # with a path, which every address must then keep
+
     def here(text):
-        text = text.replace("https://hub.example.edu", hub).replace(":8010", f":{own}")
-        return text.replace("/etc/triage/", f"{term}/")
+        text = text.replace("https://hub.example.edu", hub)
+        return text.replace("https://triage.example.edu", url).replace("/etc/triage/", f"{term}/")
 
     config = f"""
 c.JupyterHub.bind_url = "{hub}"
@@ -80,8 +82,8 @@ c.Authenticator.allow_all = True
 
     def sign_in(name):
         session = requests.Session()
-        assert session.get(f"{hub}/services/triage/").status_code == 401
-        login = session.get(f"{hub}/services/triage/oauth/start")
+        assert session.get(f"{url}/").status_code == 401
+        login = session.get(f"{url}/oauth/start")
         return session, send_form(session, login, "form", username=name, password="any")
 
     with running([home / "bin/jupyterhub"], tmp_path), serving(term, own):
@@ -91,7 +93,7 @@ c.Authenticator.allow_all = True
         assert "Ann Lee" in ann.text and "Your assignments" in ann.text
         assert "Ines Okafor" in ines.text and "Regrades" in ines.text
         assert stranger.status_code == 403 and "nobody in this course" in stranger.text
-        page = session.get(f"{hub}/services/triage/assignment/tiny")
+        page = session.get(f"{url}/assignment/tiny")
         sent = send_form(session, page, "form[enctype]", {"files": ("t.ipynb", notebook(term))})
         assert "is received" in sent.text
         callback = ann.history[-1].url

@@ -1,6 +1,7 @@
 """The queue, with judges that end only when a test lets them or the queue stops them."""
 
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -79,6 +80,20 @@ def test_loops_give_way_and_later_run_to_their_end(office, monkeypatch):
         can_end.set()
     until(lambda: not len(office.queue))
     assert sorted(office.done[2:]) == ["eve", "mal", "oz"]
+
+
+def test_a_long_job_runs_on_while_only_its_own_full_grading_waits(office, monkeypatch):
+    monkeypatch.setattr(queues, "LEAST_ALLOWANCE", 0)
+    can_end = office.add("ann", "check", loops=True)
+    office.add("ann", "grade", turn=time.monotonic() + 1000)
+    office.queue.start()
+    until(lambda: office.started)
+    time.sleep(0.3)  # several looks by the queue
+
+    can_end.set()
+
+    until(lambda: office.done == ["check", "grade"])
+    assert office.started == office.done
 
 
 def test_a_job_that_fails_does_not_stop_the_others(office):

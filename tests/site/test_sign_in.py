@@ -1,5 +1,6 @@
 import csv
 import time
+from io import BytesIO
 
 import pytest
 from click.testing import CliRunner
@@ -51,6 +52,14 @@ def test_sign_ins_and_then_links_expire(app, term, monkeypatch):
     assert ann.open(address).status == 200
     monkeypatch.setattr(time, "time", lambda: now + 201 * 86_400)
     assert ann.open(address).status == 403
+
+
+def test_opening_the_link_again_spoils_no_open_form(term, visit):
+    ann = visit("ann").open("/assignment/tiny")
+
+    ann.client.get(link(term, "ann"))
+
+    assert "is received" in ann.send("form[enctype]", files=(BytesIO(b"{}"), "a.ipynb")).text
 
 
 def test_a_cookie_is_worthless_after_signing_out(app, visit):

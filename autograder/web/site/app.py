@@ -2,7 +2,6 @@
 
 import logging
 import traceback
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,12 +17,16 @@ from autograder.gradebook.attempts import digest_of
 from autograder.intake.notebook import Unreadable
 from autograder.publish.html import PAGE_GLOBALS, TEMPLATES
 from autograder.web.app import LOCAL_HOSTS, guard_form, is_asset, marking_app
+from autograder.web.server import arrival
 from autograder.web.site import receipts, sign_in, staff, student
 from autograder.web.site.access import check_access, identify
 from autograder.web.site.context import on_clock, person, served, site
 from autograder.web.site.state import Site
 
-_OUR_FAULT = "Something went wrong on our side. Please try again, and tell the staff if it goes on."
+_OUR_FAULT = (
+    "Something went wrong on our side. Work is handed in only once it has a receipt. "
+    "Please try again, and tell the course staff if it goes on."
+)
 _log = logging.getLogger(__name__)
 
 
@@ -58,7 +61,7 @@ def create_site_app(shared: Site) -> Flask:
 
 
 def _take_assignment(endpoint: str | None, values: dict[str, Any] | None) -> None:
-    g.arrived, g.person = datetime.now(UTC), None
+    g.arrived, g.person = arrival(request.environ), None
     g.assignment = (values or {}).pop("assignment", "")
 
 

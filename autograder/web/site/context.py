@@ -1,6 +1,6 @@
 """What a page of the site needs from the request: who is asking, and about which assignment."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from flask import abort, current_app, g
 
@@ -24,7 +24,7 @@ def person() -> Person:
 def assignment() -> Assignment:
     """The one in the address. To a student, one that has not opened does not exist."""
     found = site().assignment(g.assignment)
-    if not found or not (person().role or found.is_open(datetime.now(UTC))):
+    if not found or not (person().role or found.is_open(g.arrived)):
         abort(404, "There is no such assignment.")
     return found
 

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.flask_client import OAuth
-from flask import Blueprint, Flask, abort, current_app, redirect, request, session, url_for
+from flask import Blueprint, Flask, abort, current_app, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from joserfc.errors import JoseError
 from requests import RequestException
@@ -60,7 +60,8 @@ def enter() -> ResponseReturnValue:
 def start() -> ResponseReturnValue:
     client = _client()
     origin = (site().settings.url or request.url_root.rstrip("/")).removesuffix(request.script_root)
-    session.clear()  # each unfinished try would otherwise stay in the cookie
+    if not g.person:
+        session.clear()  # each unfinished try would otherwise stay in the cookie
     try:
         response: ResponseReturnValue = client.authorize_redirect(origin + url_for(".finish"))
     except _FAILURES as error:
@@ -111,7 +112,8 @@ def _refuse(error: Exception) -> NoReturn:
 
 
 def _sign_in(person: Person) -> ResponseReturnValue:
-    session.clear()
+    if g.person != person:  # otherwise the forms in their other tabs stay good
+        session.clear()
     lasts = timedelta(hours=site().settings.sign_in_hours)
     session["sign_in"] = site().sign_ins.start(person.id, lasts)
     return redirect(url_for("home"), 303)

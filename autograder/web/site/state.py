@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +22,8 @@ from autograder.site.sign_ins import SignIns
 from autograder.web.site.served import Served
 
 # How often each chore is done, in seconds.
-FILING, FOLLOWING, CATCHING_UP, FINISHING = 0.5, 2, 20, 5
+FILING, FOLLOWING, CATCHING_UP, FINISHING = 0.5, 2, 20, 10
+LONGEST_REST = 300
 WARM_ASSIGNMENTS = 2
 
 _log = logging.getLogger(__name__)
@@ -52,13 +54,13 @@ class Site:
             with self._chore(f"Starting the judges of {served.name}", ConfinementError):
                 self.queue.warm(served.edition.public_judge)
         self.queue.start()
-        chores = {
-            self.file_hand_ins: FILING,
-            self.follow_term: FOLLOWING,
-            self.catch_up: CATCHING_UP,
-            self._finish: FINISHING,
-        }
-        self._threads = [threading.Thread(target=self._repeat, args=c) for c in chores.items()]
+        chores = (
+            (self.file_hand_ins, FILING),
+            (self.follow_term, FOLLOWING),
+            (self.catch_up, CATCHING_UP, 10),  # a broken course is built again each time
+            (self._finish, FINISHING),
+        )
+        self._threads = [threading.Thread(target=self._repeat, args=each) for each in chores]
         for thread in self._threads:
             thread.start()
 
@@ -122,10 +124,14 @@ class Site:
         taking.sort(key=lambda each: abs((each.late.due or now) - now))
         return [self.served[each.name] for each in taking if each.name in self.served]
 
-    def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
-        while not self._closing.wait(seconds):
+    def _repeat(self, chore: Callable[[], None], seconds: float, rest: float = 0) -> None:
+        """It waits at least `rest` times as long as the chore last took."""
+        took = 0.0
+        while not self._closing.wait(max(seconds, min(rest * took, LONGEST_REST))):
+            start = time.monotonic()
             with self._chore("Keeping the site up to date"):
                 chore()
+            took = time.monotonic() - start
 
     @contextmanager
     def _chore(self, name: str, *fatal: type[Exception]) -> Iterator[None]:
