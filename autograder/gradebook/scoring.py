@@ -231,6 +231,8 @@ def lateness_of(facts: Facts, policy: LatePolicy) -> Lateness:
     if override := facts.overrides.get(DAYS_LATE):
         return by_staff(int(override.points), override.reason, policy)
     late = _lateness(facts.attempt.receipt, facts, policy)
+    if facts.submission and facts.submission.problem and not facts.overrides:
+        late = replace(late, days=0)  # a file that earns nothing must not use up slip days
     if late.share and facts.stray_extensions:
         name = facts.stray_extensions[0]
         return replace(late, undecided=f"The extension for {name} may be meant for them.")

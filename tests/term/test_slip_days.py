@@ -71,6 +71,17 @@ def test_no_day_is_spent_where_it_would_not_lower_the_penalty(school, late, pena
     assert (school.outcome("hw1"), school.left()) == ((0, penalty), 3)
 
 
+def test_a_file_that_cannot_be_graded_spends_days_only_once_staff_give_it_points(school):
+    office = school.office("hw1")
+    office.run(attempt("1001", b"{", office.policy.due + timedelta(days=2)))
+    assert school.left() == 3
+
+    with office.open() as book:
+        book.override("1001", "double", Fraction(4), "Read by hand", "ta")
+
+    assert (school.outcome("hw1"), school.left()) == ((2, 0), 1)
+
+
 @pytest.mark.parametrize(("most", "outcome"), [(0, (0, 20)), (1, (1, 10))])
 def test_an_assignment_can_limit_the_days_spent_on_it(school, most, outcome):
     school.set_term(assignments=f"[{{folder: hw1, slip_days: {most}}}, hw2]")
