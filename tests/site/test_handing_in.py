@@ -131,6 +131,21 @@ def test_a_student_is_told_what_is_wrong_with_a_file_and_loses_no_attempt(site, 
     assert len(ann.page.select("#attempts li")) == 3
 
 
+def test_a_late_file_that_cannot_be_graded_costs_nothing(site, term, visit):
+    ann = visit("ann")
+    receipt = ann.hand_in(notebook(term)).path.rpartition("/")[2]
+    set_due(site, term, datetime.now(UTC))
+    ann.hand_in(notebook(term)[:-99])
+
+    site.file_hand_ins()
+
+    grade = grade_of(site, "ann")
+    assert (grade.receipt.origin, grade.lateness) == (f"receipt {receipt}", "")
+    assert (
+        "cannot be graded: damaged file" in visit("ines").open("/staff/tiny/student?key=ann").text
+    )
+
+
 def test_sending_the_same_file_twice_gives_the_same_receipt(term, visit):
     ann = visit("ann")
 

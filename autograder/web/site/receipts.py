@@ -51,7 +51,7 @@ def _view(check: Check, course: Course) -> Feedback:
     submission, result = check.submission, check.result
     notes = note_views(submission.notes, ())
     if result is None:
-        advice = "Please hand in again. This did not use up an attempt."
+        advice = "This did not use up an attempt."
         summary = sentences(submission.reason, advice)
         return Feedback(f"We cannot grade this: {submission.problem}", summary, notes=notes)
     if result.staff_failure:

@@ -18,6 +18,7 @@ from autograder.config import Config, load_config
 from autograder.config.term import Assignment
 from autograder.gradebook import Gradebook, findings
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.book import AUTOMATIC
 from autograder.gradebook.enrol import enrol, follow_roster
 from autograder.model.course import Build
 from autograder.model.storage import load
@@ -144,7 +145,7 @@ class Served:
                 key = book.members.row_of(student.key)
                 key = key or enrol(book, [student], SOURCE)[student.key]
                 attempt = batch.keep(book, self._hand_ins.as_attempt(hand_in, student), SOURCE)
-                book.store.hand_in(key, [attempt])
+                _hand_in(book, key, attempt)
         except sqlite3.Error:
             raise  # a busy or full disk stops them all, and they are tried again in order
         except Exception:  # one file must not keep the others out
@@ -174,3 +175,14 @@ class Served:
             for work in book.store.ungraded(key):
                 book.store.record(work, judge(edition.full_judge, Task(book.store.work(work))))
                 self.needs_publishing = self.needs_hints = True
+
+
+def _hand_in(book: Gradebook, key: str, attempt: Attempt) -> None:
+    """A file that cannot be graded, as the student was told at once, replaces no work that can."""
+    counting = book.facts(key).submission
+    if counting and not counting.problem and (problem := book.store.submission(attempt).problem):
+        text = f"Earlier work still counts, as {attempt.receipt.origin} cannot be graded: {problem}"
+        if all(entry.text != text for entry in book.log(key)):  # it is offered again at each start
+            book.note(key, text, AUTOMATIC)
+    else:
+        book.store.hand_in(key, [attempt])

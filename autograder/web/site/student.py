@@ -136,7 +136,8 @@ def _standing(asked: Assignment) -> Standing:
             grade = book.student_grade(key)
             receipts = [each.receipt for each in book.store.attempts(key) if not each.by]
     hand_ins = site().hand_ins.of_student(person().key, asked.name)
-    is_filed = {each.origin for each in hand_ins} <= {each.origin for each in receipts}
+    filed = {each.origin for each in receipts}
+    is_filed = all(each.problem or each.origin in filed for each in hand_ins)
     extension = grade.extension if grade else None
     # Someone who may still hand in must not see the hidden results.
     grace = timedelta(minutes=asked.late.grace_minutes)
