@@ -9,7 +9,7 @@ from autograder.model.submission import Cell, CellKind, Work
 from autograder.model.task import Task
 from autograder.notebook.dependencies import reference_source
 from autograder.notebook.plan import Plan
-from autograder.notebook.steps import statements
+from autograder.notebook.steps import in_last_notebook, statements
 from autograder.workers.pool import Pool
 
 
@@ -18,7 +18,8 @@ def with_reference(
 ) -> Question:
     """Variables come as the solution left them. Functions, and what would not pickle, as code."""
     defined = tuple(name for name in names if name not in pickles)
-    cells = (Cell(CellKind.CODE, each.source) for each in statements(solved.before_check(question)))
+    before = statements(in_last_notebook(solved.before_check(question)))
+    cells = (Cell(CellKind.CODE, each.source) for each in before)
     return replace(
         question,
         reference=reference_source(cells, defined) if defined else "",

@@ -17,7 +17,7 @@ from autograder.notebook.dependencies import names_shared, needed
 from autograder.notebook.plan import Plan
 from autograder.notebook.planner import Planner
 from autograder.notebook.statements import Statement, parse_cell
-from autograder.notebook.steps import statements
+from autograder.notebook.steps import in_last_notebook, statements
 from autograder.workers.pool import Pool
 from autograder.workers.protocol import Request
 
@@ -64,7 +64,7 @@ def _classify(pool: Pool, course: Course, solved: Work) -> list[Question]:
     claimed, questions = set[str](), []
     for question in course.questions:
         found = surveyed[question.name].kinds
-        before = statements(plan.before_check(question))
+        before = statements(in_last_notebook(plan.before_check(question)))
         imported = {name for each in before if each.is_import for name in each.binds}
         libraries = {
             name: origin

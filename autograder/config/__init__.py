@@ -229,6 +229,8 @@ def load_config(folder: Path) -> Config:
         remedy = "Give the course folder with --course, or make one with `triage init`."
         if around := next((up for up in root.parents if (up / CONFIG_FILE).is_file()), None):
             remedy = f"Run the command in {around}, or give that folder with --course."
+        if (root / TERM_FILE).is_file():
+            remedy = "This is a term's folder. Give one of its assignments with --course."
         raise CourseError(str(root), f"There is no {CONFIG_FILE} here.", remedy)
     settings = read_yaml(root / CONFIG_FILE, Settings)
     sources = [key for key in ("master", "handout", "nbgrader") if getattr(settings, key)]

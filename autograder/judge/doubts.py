@@ -69,11 +69,15 @@ def _ran_past_a_failure(score: Score) -> Iterator[Found]:
     """Jupyter ends a cell at its first error, and so may have kept an earlier, right value."""
     failed, bound = {step.cell for step in score.log.faults}, set[str]()
     used = could_affect(score)[0] if failed else set()
+    faults = score.log.faults.items()
+    unwritten = {step.cell for step, fault in faults if fault.builtin == "NotImplementedError"}
     ended: set[CodeCell] = set()
     for step in runs(score.steps):
         changed = step.statement.binds | step.statement.alters
         if step in score.log.faults or step.statement.error:
-            ended.add(step.cell)
+            # What follows an unwritten answer, or a failed test, holds no answer to spoil.
+            if not step.cell.is_test and step.cell not in unwritten:
+                ended.add(step.cell)
         elif step.cell in ended and changed & bound & used and not step.statement.is_import:
             cause = "A statement that follows an error in its cell changes the answer."
             yield f"{cause} Jupyter would not have run it.", place("", step)

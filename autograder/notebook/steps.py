@@ -54,6 +54,11 @@ Step = Run | Seed | Restart | PutIn
 Steps = tuple[Step, ...]
 
 
+def in_last_notebook(steps: Steps) -> Steps:
+    restarts = [index for index, step in enumerate(steps, start=1) if isinstance(step, Restart)]
+    return steps[max(restarts, default=0) :]
+
+
 def runs(steps: Steps) -> list[Run]:
     return [step for step in steps if isinstance(step, Run)]
 

@@ -1,5 +1,7 @@
 """A loss that may be ours reaches a person. An ordinary wrong answer does not."""
 
+from urllib.parse import urlsplit
+
 import pytest
 
 from tests.jupyter.courses import (
@@ -143,7 +145,8 @@ def test_the_command_lists_only_students_whose_loss_may_be_ours(course, url, tmp
 
 
 def test_a_solution_that_the_sandbox_refuses_stops_the_build_and_names_the_sandbox(url, tmp_path):
-    given = code(f"text = None\n{download(url)}")
+    connect = f"socket.create_connection(('127.0.0.1', {urlsplit(url).port}))"
+    given = code(f"import socket\ntext = None\ntext = {connect}.recv(9).decode()")
     write_master(tmp_path, [given, *variable("numbers", "[*map(int, text.split())]", CHECK)])
 
     done = run_triage("build", cwd=tmp_path)

@@ -123,11 +123,12 @@ def _demo(line, cell):
     except Exception as error:
         if plots := sys.modules.get("matplotlib.pyplot"):
             plots.close("all")  # or Jupyter would show the half-drawn figure
-        if not needs and not isinstance(error, NameError):
-            # No answer is the cause. Shown like this, the error also stops `triage build`.
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        is_own = frame.f_globals.get("__name__") == "__main__" or isinstance(error, SyntaxError)
+        if not (needs or is_own):
+            # The course's data or code is the cause. Shown like this, it stops `triage build`.
             shell.showtraceback(exception_only=True)
         print(f"This cell stopped. {_last_line(error)}", *_own_lines(error), sep="\n")
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         if isinstance(error, NameError) and frame.f_globals is _demo_globals:
             print("If a cell above defines that name, get that cell to run first.")
 
