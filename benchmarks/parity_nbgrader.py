@@ -168,7 +168,8 @@ def compare(source: Path, work: Path) -> Iterator[str]:
     with Gradebook.open(config.results, course, config.late) as book:
         for student, notebook, cell, score in theirs:
             long = f"{notebook}.{cell}".replace(" ", "_")
-            if not (name := next((each for each in (long, cell) if each in tests), "")):
+            name = next((each for each in (long, cell) if each in tests), "")
+            if not name or score is None:
                 continue
             seen.add((student, name))
             ours = float(rows[student][name] or "nan")

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
 
 from autograder.config.late import LatePolicy
-from autograder.config.names import CONFIG_FILE, RESULTS
+from autograder.config.names import CONFIG_FILE, RESULTS, TERM_FILE
 from autograder.config.reading import read_yaml, strict, suggestion
 from autograder.config.term import Late
 from autograder.errors import CourseError
