@@ -149,7 +149,7 @@ def measure(course, url, sessions, everyone, server, options) -> None:
     )
     print(
         f"CPU during the rush: {ours:.0f} s for the server, {clients:.0f} s for the students, "
-        f"{machine - ours - clients:.0f} s for anything else on this machine.",
+        f"{max(machine - ours - clients, 0):.0f} s for anything else on this machine.",
         flush=True,
     )
     loopers = {everyone[n].key for n in looping}
