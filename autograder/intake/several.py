@@ -19,7 +19,7 @@ def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> 
     """`prefer` is the path of an upload that a person chose. It is graded whatever it holds."""
     uploads = [u for u in uploads if u.path == prefer or not _is_for_reading(u, course)] or uploads
     if not course.notebooks:
-        return choose(uploads, course, prefer)
+        return choose(_without_siblings(uploads, course, prefer), course, prefer)
     handouts = handouts_of(course)
     owners = {u.path: _owner(u, handouts) for u in uploads if is_notebook(u.path)}
     cells: list[Cell] = []
@@ -68,13 +68,31 @@ def _is_for_reading(upload: Upload, course: Course) -> bool:
     )
 
 
+def _without_siblings(uploads: Sequence[Upload], course: Course, prefer: str) -> Sequence[Upload]:
+    """nbgrader collects a whole folder, of which a course may be just one notebook."""
+    ours = {each.cell.grade_id for each in course.handout} - {""}
+    if not ours or course.notebook not in (PurePosixPath(upload.path).name for upload in uploads):
+        return uploads
+
+    def is_sibling(upload: Upload) -> bool:
+        if not is_notebook(upload.path) or upload.path.endswith((course.notebook, prefer or "/")):
+            return False
+        theirs = {cell.grade_id for cell in _cells_of(upload)} - {""}
+        return 2 * len(theirs & ours) < len(theirs)
+
+    return [upload for upload in uploads if not is_sibling(upload)]
+
+
+def _cells_of(upload: Upload) -> tuple[Cell, ...]:
+    try:
+        return read_cells(upload.data, upload.path)
+    except Unreadable:
+        return ()
+
+
 def _owner(upload: Upload, handouts: dict[str, tuple[HandoutCell, ...]]) -> str:
     """The notebook that shares most of its cells with this one, or else the one of its name."""
-    try:
-        cells = read_cells(upload.data, upload.path)
-    except Unreadable:
-        cells = ()
-    own = _marks(cells)
+    own = _marks(_cells_of(upload))
     every = {name: _marks([each.cell for each in handout]) for name, handout in handouts.items()}
     common = set.intersection(*every.values())  # such as a header
     stem = PurePosixPath(upload.path).stem.casefold().removesuffix("-checkpoint")

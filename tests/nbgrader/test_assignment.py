@@ -1,6 +1,7 @@
 """An nbgrader assignment of two notebooks, from its source folder to its grades."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from autograder.commands.check import check
 from autograder.errors import InputError
 from autograder.intake.download import open_download
+from autograder.intake.several import choose_work, handouts_of
+from autograder.model.submission import Upload
 from tests.adopt.courses import contents
 from tests.nbgrader.sources import FIRST, HIDDEN_INPUT, SECOND, adopted, answered, grades, saved
 from tests.support import code, write
@@ -199,3 +202,13 @@ def test_among_several_assignments_none_is_guessed(tmp_path):
 
     with pytest.raises(InputError, match="ps1, ps2"), open_download(tmp_path, (), "lists"):
         pass
+
+
+def test_a_course_of_one_notebook_passes_over_the_folders_others(assignment):
+    whole = assignment[2].build.course
+    course = replace(whole, notebooks=(), handout=handouts_of(whole)["one.ipynb"])
+    uploads = [Upload(n, (assignment[0] / "assignment" / n).read_bytes()) for n in whole.notebooks]
+
+    submission = choose_work(uploads, course)
+
+    assert (submission.chosen, submission.notes) == ("one.ipynb", ())
