@@ -27,7 +27,7 @@ def data_lint_errors(
     """
     written = {f"file {PurePosixPath(name).name}" for name in solution.written}
     found = []
-    for trouble in _own_troubles(draft, handout):
+    for trouble in own_troubles(draft, handout):
         where = f"{draft.course.notebook}, cell {trouble.error.cell}"
         said = f"`{trouble.error.code}` raises {trouble.error.message[:200].strip().rstrip('.')}."
         own = [name for name in trouble.own_files if not name.startswith(FOLDER)]
@@ -45,7 +45,7 @@ def data_lint_errors(
     return tolerated(draft.config, found)
 
 
-def _own_troubles(draft: Draft, handout: Rehearsal) -> Iterator[Trouble]:
+def own_troubles(draft: Draft, handout: Rehearsal) -> Iterator[Trouble]:
     """The first in each cell that students do not write, unless a blank answer explains it."""
     cells, seen = draft.course.handout, set[int]()
     stubs = (each.cell.source for each in cells if each.role is Role.ANSWER)

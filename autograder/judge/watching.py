@@ -35,6 +35,8 @@ _BUILTINS = {"eval", "exec", "id", "input"}
 _NAMES = {"environ", "putenv", "set_option", "option_context", "set_default_dtype"}
 _NAMES |= {"addHandler", "assertLogs", "assertNoLogs", "active_count"}
 _NAMES |= {"shares_memory", "may_share_memory", "get_state", "getstate", "get_rng_state"}
+# In the judge, a call also takes the time of crossing, and none of its CPU time is seen.
+_CLOCKS = ("time", "perf_counter", "monotonic", "process_time", "thread_time")
 _OF_SYS = {"modules", "stdin", "stderr", "settrace", "setprofile", "getrefcount", "getsizeof"}
 _LOOKING_AT_FILES = {"stat", "lstat", "access", "listdir", "scandir"}
 _OPENING = {"open", "sqlite3.connect"}
@@ -115,6 +117,8 @@ class Watcher:
                 is_ours = frame.f_globals.get("__name__") == "reference"
                 if module == "builtins" and name in _BUILTINS and not is_ours:
                     self.concerns[f"uses `{name}`"] = None
+                if module == "time" and name.removesuffix("_ns") in _CLOCKS and not is_ours:
+                    self.concerns["reads a clock, which would time more than the answer"] = None
                 self._note_module(module)
         elif event == "call" and self._is_test(frame):
             names = {*frame.f_code.co_names}

@@ -26,6 +26,7 @@ SERVED = {
     "tax rate.txt": "2",
     "extra.txt": "3",
     "secret.txt": "7",
+    "dataset_names.txt": "prices",
 }
 
 
@@ -93,6 +94,29 @@ def test_an_address_that_does_not_answer_is_named(tmp_path):
         config = load_config(course_using(tmp_path / "course", f"{site}/gone"))
         with pytest.raises(CourseError, match=r"gone/prices\.csv could not be downloaded"):
             build(config)
+
+
+@pytest.mark.slow
+def test_seaborn_and_scikit_learn_get_their_data(tmp_path):
+    with serving(tmp_path / "site") as (site, asked):
+        given = f"""
+            import seaborn as sns
+            from sklearn.datasets import fetch_file
+            sns.utils.DATASET_SOURCE = "{site}"
+            sns.utils.DATASET_NAMES_URL = "{site}/dataset_names.txt"
+        """
+        solution = f"""
+            # BEGIN SOLUTION
+            extra = int(fetch_file("{site}/extra.txt").read_text())
+            total = int(sns.load_dataset("prices").price.sum()) + extra
+            # END SOLUTION
+        """
+        cells = [code(given), *question("q1", "Add.", code(solution), case("total", "33"))]
+        course = write_course(tmp_path / "course", cells, "requirements: [seaborn, scikit-learn]")
+
+        build(load_config(course))  # which stops unless the solution passes in a sandbox
+
+    assert sorted(asked) == ["/dataset_names.txt", "/extra.txt", "/prices.csv"]
 
 
 def test_each_spelling_of_an_address_is_one_download():

@@ -6,7 +6,7 @@ from autograder.model.course import Question, Role
 from autograder.model.task import Task
 from tests.judge.bench import check, doctest_case, function_case, open_bench, work
 
-GIVEN = "import numpy as np\nfrom math import isclose\ndef helper(x): return x > 0"
+GIVEN = "import time\nimport numpy as np\nfrom math import isclose\ndef helper(x): return x > 0"
 # name: (the right answer, a wrong one, the case, whether it can be sealed)
 KINDS = {
     "number": (
@@ -59,6 +59,20 @@ KINDS = {
         "def k(x): return [*x]",
         "def k(x): return x",
         function_case("def test(k):\n    x = [1]\n    assert k(x) is not x"),
+        False,
+    ),
+    "timed": (
+        "def t(): pass",
+        "def t():\n    end = time.process_time() + 0.2\n    while time.process_time() < end: pass",
+        function_case(
+            """
+            import time
+            def test(t):
+                start = time.process_time()
+                t()
+                assert time.process_time() - start < 0.1
+            """
+        ),
         False,
     ),
     "helper": ("m = 1", "m = -1", doctest_case(">>> helper(m)\nTrue"), True),

@@ -17,7 +17,7 @@ from tests.term.school import ROSTER
 ADA_ON_CANVAS = Student("4711", "quillada", ids=("canvas:4711",))
 
 
-@pytest.mark.parametrize("order", permutations(["hw1", "hw2", "hw3"]))
+@pytest.mark.parametrize("order", [*permutations(["hw1", "hw2", "hw3"])])
 def test_slip_days_go_by_due_date_in_whatever_order_the_work_is_graded(school, order):
     for name in order:
         school.hand_in(name, "1001", 2)

@@ -10,8 +10,10 @@ from packaging.requirements import Requirement
 
 from autograder.authoring.downloads import Downloader
 from autograder.authoring.draft import make_draft, pool_for, read_sources
+from autograder.authoring.handout_checks import own_troubles
 from autograder.authoring.lock import versions_for
 from autograder.authoring.rehearsal import rehearse_solution
+from autograder.authoring.sources import Sources
 from autograder.config import Config
 from autograder.model.course import Limits
 from autograder.model.rehearsal import Rehearsal
@@ -34,7 +36,8 @@ def fitted(config: Config) -> tuple[dict[str, Any], list[str]]:
     if not (sources := read_sources(config)).questions:
         return {}, []
     best, lines = measured(config), config.requirements
-    is_short = sources.solved and best.earned < sum(q.points for q in sources.questions)
+    points = sum(question.points for question in sources.questions)
+    is_short = _is_solved(config, sources) and best.earned < points
     for older in _older_versions(lines) if is_short or _errors(best) else ():
         _LOG.info("The assignment does not run cleanly, so older packages are tried.")
         try:
@@ -43,7 +46,7 @@ def fitted(config: Config) -> tuple[dict[str, Any], list[str]]:
             continue
         if (found.earned, -_errors(found)) > (best.earned, -_errors(best)):
             best, lines = found, older
-            if not _errors(best) and best.earned == sum(q.points for q in sources.questions):
+            if not _errors(best) and best.earned == points:
                 break
     settings: dict[str, Any] = {}
     notes = []
@@ -60,21 +63,26 @@ def fitted(config: Config) -> tuple[dict[str, Any], list[str]]:
 def measured(config: Config) -> Rehearsal:
     """The solution's run, with all the time it needs, or else the handout's. Nothing is locked."""
     sources = read_sources(config)
-    if sources.solved and not sources.must_be_blank:
+    if is_solved := _is_solved(config, sources):
         config = replace(config, limits=_GENEROUS)
     versions = versions_for(config.requirements, config.root) if config.requirements else ()
     draft = make_draft(config, sources, versions=versions)
     with pool_for(draft) as pool:
         pool.require_packages()
-        return rehearse_solution(pool, draft, Downloader(config))
+        found = rehearse_solution(pool, draft, Downloader(config))
+    return found if is_solved else replace(found, troubles=(*own_troubles(draft, found),))
+
+
+def _is_solved(config: Config, sources: Sources) -> bool:
+    """A notebook that nbgrader released stands as its own solution, and is none."""
+    return sources.solved is not None and not (config.nbgrader and sources.must_be_blank)
 
 
 def _errors(run: Rehearsal) -> int:
-    """Those that another version of a package could mend. A stub's `...` is no such error."""
+    """Those that another version of a package could mend."""
     return sum(
         not each.error.message.startswith(_NOT_FROM_VERSIONS)
         and not each.obstacle.startswith(("file", "network", "package", "input"))
-        and "ellipsis" not in each.error.message.lower()
         for each in run.troubles
     )
 
