@@ -7,6 +7,7 @@ from dataclasses import replace
 from autograder.judge.course_files import CourseFiles
 from autograder.judge.question_run import QuestionRun, Score
 from autograder.model.rehearsal import RECORD, Rehearsal, Trouble
+from autograder.model.result import Verdict
 from autograder.model.storage import total
 from autograder.model.task import Task
 from autograder.notebook.dependencies import used_by
@@ -44,15 +45,18 @@ def rehearse(
     outcomes = [(s.question.cases[i], outcome) for s in scores for i, outcome in s.outcomes.items()]
     met = [each for obstacles in log.obstacles.values() for each in obstacles]
     met += [each for case, outcome in outcomes if not case.hidden for each in outcome.obstacles]
+    # What had to be stopped may never end, so its time says nothing of what the solution needs.
+    took = [seconds for step, seconds in log.seconds.items() if step not in log.stopped]
+    cases_took = [o.trace.seconds for _, o in outcomes if o.verdict is not Verdict.TIMED_OUT]
     return Rehearsal(
         troubles=tuple(_troubles(steps, log, opened)),
         obstacles=tuple(dict.fromkeys(met)),
         hidden_obstacles=tuple(o for case, each in outcomes if case.hidden for o in each.obstacles),
         written=tuple(sorted(written)),
         earned=total(score.earned for score in scores),
-        statement_seconds=max(log.seconds.values(), default=0),
-        notebook_seconds=sum(log.seconds.values()),
-        case_seconds=max((outcome.trace.seconds for _, outcome in outcomes), default=0),
+        statement_seconds=max(took, default=0),
+        notebook_seconds=sum(took),
+        case_seconds=max(cases_took, default=0),
         record=record.decode(errors="replace"),
     )
 

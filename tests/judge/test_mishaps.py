@@ -3,7 +3,9 @@
 import pytest
 
 from autograder.model.result import Verdict
-from tests.judge.bench import DOUBLE, IMPORTS, QUADRUPLE, answers, cell, check, stub
+from autograder.model.task import Task
+from autograder.workers.protocol import Request
+from tests.judge.bench import DOUBLE, IMPORTS, QUADRUPLE, answers, cell, check, stub, work
 
 STOPPED = {
     "endless loop": "while True: pass",
@@ -247,3 +249,10 @@ def test_a_cell_of_pasted_data_is_run_however_large_a_notebook_may_be(bench):
     pasted = f"factor = len('{'x' * 4_500_000}') // 2_250_000\ndef double(x): return factor * x"
 
     assert bench.judge(*answers(double=pasted)).earned == 6
+
+
+def test_an_endless_statement_does_not_count_towards_the_time_that_a_solution_needs(bench):
+    found = bench.pool.ask(Request(rehearse=Task(work("while True: pass", "x = 1")))).rehearsal
+
+    assert [trouble.error.cell for trouble in found.troubles] == [1]
+    assert found.notebook_seconds < bench.course.limits.statement_seconds
