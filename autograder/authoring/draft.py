@@ -23,7 +23,7 @@ from autograder.errors import CourseError
 from autograder.model.course import Build, Course, Question, Role
 from autograder.model.files import Files, digest, write_files
 from autograder.model.storage import dump
-from autograder.model.submission import CellKind, Work
+from autograder.model.submission import CellKind
 from autograder.notebook.dependencies import needed_source
 from autograder.workers.pool import Pool
 from autograder.workers.version import GRADING_CODE, code_version
@@ -49,10 +49,6 @@ class Draft:
             # Several test cells may share one answer.
             cells = [self.course.handout[index] for index in self.key.solved.answers[question]]
         return "\n".join(cell.cell.source for cell in cells if cell.role is Role.ANSWER)
-
-    @property
-    def blank(self) -> Work:
-        return Work(tuple(each.cell for each in self.course.handout))
 
 
 def read_sources(config: Config, record: str | None = None) -> Sources:

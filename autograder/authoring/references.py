@@ -35,14 +35,13 @@ def with_blank_passes(pool: Pool, course: Course) -> list[Question]:
     """
     passed: dict[str, set[int]] = {question.name: set() for question in course.questions}
     if any(question.reference_answers for question in course.questions[:-1]):
-        untouched = Work(tuple(each.cell for each in course.handout))
         emptied = Work(
             tuple(
                 replace(each.cell, source="") if each.role is Role.ANSWER else each.cell
                 for each in course.handout
             )
         )
-        for _, result in pool.map(enumerate([Task(untouched), Task(emptied)])):
+        for _, result in pool.map(enumerate([Task(course.blank), Task(emptied)])):
             for question in result.questions:
                 passed[question.name] |= {
                     i for i, case in enumerate(question.cases) if _counts(case)

@@ -37,7 +37,9 @@ def rehearsed(draft: Draft) -> Iterator[Rehearsed]:
             if draft.config.adopted and draft.course.questions:
                 pool.require_packages()  # a solution that fails is let through, so say this first
             solution = rehearse_solution(pool, draft, downloader)
-            handout = _rehearse(pool, Task(draft.blank), downloader)
+            handout = solution
+            if draft.key.solved:
+                handout = _rehearse(pool, Task(draft.course.blank), downloader)
             if downloader.fetched.keys() - draft.public.keys() or draft.sources.is_probing:
                 record = solution.record if draft.sources.is_probing else None
                 sources = draft.sources if record is None else read_sources(draft.config, record)
@@ -52,7 +54,7 @@ def rehearsed(draft: Draft) -> Iterator[Rehearsed]:
 
 
 def rehearse_solution(pool: Pool, draft: Draft, downloader: Downloader) -> Rehearsal:
-    work = draft.key.solved.work() if draft.key.solved else draft.blank
+    work = draft.key.solved.work() if draft.key.solved else draft.course.blank
     questions = tuple(question.name for question in draft.course.questions)
     return _rehearse(pool, Task(work, only=questions), downloader)
 
@@ -88,4 +90,4 @@ def _without_written(draft: Draft, solution: Rehearsal, kept: set[str]) -> Draft
 def _as_students_have_it(draft: Draft) -> Rehearsal:
     course = replace(draft.course, files=tuple(sorted(draft.handed_out)))
     with pool_for(replace(draft, course=course, public=draft.handed_out)) as pool:
-        return pool.ask(Request(rehearse=Task(draft.blank))).rehearsal
+        return pool.ask(Request(rehearse=Task(draft.course.blank))).rehearsal

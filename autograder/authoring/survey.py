@@ -39,7 +39,7 @@ def survey(
     course = _with(pool, course, questions)
     samples = [
         *(Sample(f"the catalogue's `{v.name}`", v.work, (v.question,)) for v in variants),
-        Sample("the blank notebook", Work(tuple(each.cell for each in course.handout))),
+        Sample("the blank notebook", course.blank),
         *(Sample("a changed solution", work) for work in mutants),
     ]
     questions, results = sealing.agreeing(pool, course, inside, samples)

@@ -66,7 +66,7 @@ def tried(draft: Draft) -> Iterator[Trial]:
         draft, pool = with_model_outputs(rehearsal.draft, rehearsal.pool), rehearsal.pool
         config, course, solved = draft.config, draft.course, draft.key.solved
         lint_errors = data_lint_errors(draft, rehearsal.handout, rehearsal.solution)
-        tasks = [Task(draft.blank)]
+        tasks = [Task(draft.course.blank)]
         if solved:
             course = survey(
                 pool, course, solved.work(), draft.key.variants(), _mutated(draft, solved)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from autograder.model.storage import load, total
-from autograder.model.submission import Cell, CellKind
+from autograder.model.submission import Cell, CellKind, Work
 from autograder.model.trace import Trace
 
 MANIFEST = "course.json"  # in dist/grader, beside public/ and staff/
@@ -157,6 +157,11 @@ class Course:
     notebooks: tuple[str, ...] = ()  # if several. `handout` then has a heading before each
     data: str = ""  # one line on which data the build used
     fingerprint: str = ""  # changes when, and only when, a Result could
+
+    @property
+    def blank(self) -> Work:
+        """The handout, handed in untouched."""
+        return Work(tuple(each.cell for each in self.handout))
 
     @property
     def autograded_points(self) -> Fraction:

@@ -10,7 +10,7 @@ from typing import Any
 from autograder.authoring.adopt import adoption
 from autograder.authoring.adopt.adoption import HOME, SOUNDS_SECRET, Adoption
 from autograder.authoring.adopt.mentions import listed, named_by, shown_by
-from autograder.authoring.adopt.packages import declared_around
+from autograder.authoring.adopt.packages import declared_around, folders_around
 from autograder.authoring.master.outline import read_notebook
 from autograder.authoring.nbgrader.autotests import has_autotests
 from autograder.authoring.nbgrader.cells import HIDDEN, SOLUTION, SourceCell, is_graded
@@ -34,7 +34,6 @@ _SETTINGS = {  # nbgrader's names, with its spelling, and ours
     "ClearMarkScheme.begin_mark_scheme_delimeter": "begin_mark_scheme",
     "ClearMarkScheme.end_mark_scheme_delimeter": "end_mark_scheme",
 }
-_LEVELS_UP = 3  # from source/ps1 to the course's own folder, and one more
 
 
 def from_nbgrader(source: Path) -> Adoption:
@@ -109,7 +108,7 @@ def _read(path: Path) -> Node:
 
 
 def _nearest(folder: Path, name: str) -> Path | None:
-    places = (up / name for up in [folder, *folder.parents][: _LEVELS_UP + 1])
+    places = (up / name for up in folders_around(folder))
     return next((path for path in places if path.is_file()), None)
 
 

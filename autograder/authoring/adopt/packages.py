@@ -18,7 +18,7 @@ from autograder.authoring.master.outline import read_settings
 from autograder.config import for_pip
 
 _LISTS = ("requirements.txt", "environment.yml", "environment.yaml")
-_LEVELS_UP = 3
+_LEVELS_UP = 3  # from source/ps1 to the course's own folder, and one more
 # What runs otter, nbgrader or Jupyter, and is no part of a course's own code.
 _TOOLS = re.compile(
     r"otter|python$|pip$|jupyter|notebook$|nb|ipykernel$|ipython$|r-|triage|setuptools$|wheel$"
@@ -58,9 +58,14 @@ def _pip_lines(path: Path, seen: set[Path]) -> Iterator[str]:
             yield from _pip_lines(other, seen | {other})
 
 
+def folders_around(folder: Path) -> list[Path]:
+    """Where an assignment's settings may be kept, the nearest first."""
+    return [folder, *folder.parents][: _LEVELS_UP + 1]
+
+
 def declared_around(folder: Path) -> Iterator[Declared]:
     """By the lists in this folder, or else in the nearest one above that has any."""
-    for place in [folder, *folder.parents][: _LEVELS_UP + 1]:
+    for place in folders_around(folder):
         found = [*declared_in_folder(place)]
         yield from (each if place == folder else replace(each, only_if_used=True) for each in found)
         if found or (place / ".git").exists():

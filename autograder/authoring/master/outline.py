@@ -17,6 +17,7 @@ from autograder.errors import CourseError
 from autograder.otter_adapter import Node
 
 MAX_MASTER_MB = 100
+QUESTION_NAME = re.compile(r"\w[\w .()+-]{0,99}")  # it must be able to name a file too
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +141,7 @@ def _begin(part: Part, block: str, opened: list[Part]) -> Part:
             "Move it between `# BEGIN QUESTION` and `# END QUESTION`.",
         )
     name = opened[0].question if opened else part.settings().get("name")
-    if not isinstance(name, str) or not re.fullmatch(r"\w[\w .()+-]{0,99}", name):
+    if not isinstance(name, str) or not QUESTION_NAME.fullmatch(name):
         raise part.error(
             "This question needs a name that can also name a file.", "Add a line like `name: q1`."
         )

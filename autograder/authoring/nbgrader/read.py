@@ -11,7 +11,7 @@ import nbformat
 
 from autograder.authoring.lint_errors import tolerated
 from autograder.authoring.master.lint_tests import COLUMNS
-from autograder.authoring.master.outline import read_notebook
+from autograder.authoring.master.outline import QUESTION_NAME, read_notebook
 from autograder.authoring.master.read import tidy
 from autograder.authoring.nbgrader.autotests import Autotests, has_autotests
 from autograder.authoring.nbgrader.cells import HIDDEN, SCHEME, SOLUTION, SourceCell, flags_of
@@ -80,7 +80,7 @@ def _read(path: Path, given: Nbgrader) -> list[SourceCell]:
     seen: dict[str, SourceCell] = {}
     for cell in cells:
         has_points = cell.is_test or cell.is_marked_by_hand
-        if has_points and not re.fullmatch(r"\w[\w .()+-]{0,99}", cell.grade_id):
+        if has_points and not QUESTION_NAME.fullmatch(cell.grade_id):
             problem = "This cell has points, and no id that could name a question."
             raise CourseError(cell.where, problem, "Give it one of letters, digits, - and _.")
         if cell.grade_id and seen.setdefault(cell.grade_id, cell) is not cell:
