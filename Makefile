@@ -52,7 +52,7 @@ limits: $(READY)
 
 # Takes the newest releases that pyproject.toml allows. Run the tests afterwards.
 pins: $(READY)
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --upgrade \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.15 --all-extras --upgrade \
 		--no-header --no-annotate --output-file constraints.txt pyproject.toml
 
 $(READY): pyproject.toml constraints.txt

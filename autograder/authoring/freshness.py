@@ -40,7 +40,7 @@ def is_fresh(config: Config) -> bool:
         last = load((config.dist / STAMP_FILE).read_bytes(), Stamp)
         unchanged = last.digest == digest(_parts(config, last.inputs))
         unchanged = unchanged and with_downloads(config, last) == last
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return False
     outputs = [config.dist / "grader" / MANIFEST, config.dist / KEY_FILE]
     if last.for_students:

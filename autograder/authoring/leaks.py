@@ -124,7 +124,7 @@ def _texts(student: Files) -> Iterator[tuple[str, str]]:
         where, text = f"assignment/{name}", student[name].decode(errors="replace")
         try:
             document = json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             yield where, _squeezed(text)
             continue
         if name == PUBLIC_MANIFEST:  # it holds every cell, and lines from all over are no leak

@@ -14,7 +14,7 @@ class Leak(CourseError):
     question = ""
 
     @classmethod
-    def of(cls, lint_error: CourseError, question: str = "") -> "Leak":
+    def of(cls, lint_error: CourseError, question: str = "") -> Leak:
         leak = cls(lint_error.where, lint_error.problem, lint_error.remedy)
         leak.question = question
         return leak

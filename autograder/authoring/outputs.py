@@ -72,7 +72,7 @@ def _written_last_time(assignment: Path) -> set[str]:
         course = json.loads((assignment / PUBLIC_MANIFEST).read_bytes())
         tests = (f"tests/{question['name']}.py" for question in course["questions"])
         return {course["notebook"], *course.get("notebooks", ()), *course["files"], *tests}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return set()
 
 

@@ -21,7 +21,7 @@ def command(course: Path) -> None:
     show(build(load_config(course)), course)
 
 
-def show(built: "Built", course: Path) -> None:
+def show(built: Built, course: Path) -> None:
     from autograder.model.storage import show_points
 
     made = built.build.course

@@ -76,7 +76,7 @@ def command(
     raise SystemExit(INTERRUPTED if summary.interrupted else int(summary.needs_a_person))
 
 
-def print_summary(summary: "Summary") -> None:
+def print_summary(summary: Summary) -> None:
     from autograder.model.storage import show_points
     from autograder.publish import FEEDBACK, GRADES, REPORT
     from autograder.publish.findings import FINDINGS

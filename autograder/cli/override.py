@@ -62,7 +62,7 @@ def command(
         raise click.UsageError("Give STUDENT and QUESTION, then POINTS or --remove; or use --log.")
 
 
-def print_amended(amended: "Amended") -> None:
+def print_amended(amended: Amended) -> None:
     from autograder.publish.view import label
 
     say(f"{label(amended.grade.student)}: {amended.entry.text}")
@@ -73,7 +73,7 @@ def print_amended(amended: "Amended") -> None:
         say(f"Not graded with the current tests: {amended.pending:,}. Run `triage grade` again.")
 
 
-def print_grade(grade: "StudentGrade") -> None:
+def print_grade(grade: StudentGrade) -> None:
     from autograder.model.storage import show_points
     from autograder.publish.doubts import unsettled
 

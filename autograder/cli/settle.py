@@ -83,7 +83,7 @@ def command(
         say(f"Still open: {left}." if still_open else "No cause is open.")
 
 
-def print_open_causes(causes: Sequence["Cause"], most: int | None = None) -> None:
+def print_open_causes(causes: Sequence[Cause], most: int | None = None) -> None:
     from autograder.publish.doubts import OTHER_REMEDY
     from autograder.publish.view import count
 
@@ -98,7 +98,7 @@ def print_open_causes(causes: Sequence["Cause"], most: int | None = None) -> Non
     say(OTHER_REMEDY)
 
 
-def _print_listing(listing: "Listing") -> None:
+def _print_listing(listing: Listing) -> None:
     if waiting := [cause for cause in listing.causes if cause.open]:
         print_open_causes(waiting)
     else:
@@ -112,7 +112,7 @@ def _print_listing(listing: "Listing") -> None:
         say(f"Not graded with the current tests: {listing.pending:,}. Run `triage grade` again.")
 
 
-def _print_cause(cause: "Cause", most: int | None) -> None:
+def _print_cause(cause: Cause, most: int | None) -> None:
     """With `most`, only that many of the waiting students are named, and no settled ones."""
     from autograder.publish.doubts import decisions_of, one_line, questions_of
     from autograder.publish.view import count
@@ -130,7 +130,7 @@ def _print_cause(cause: "Cause", most: int | None) -> None:
             say(f"      {_student_line(each)}")
 
 
-def _student_line(each: "Affected") -> str:
+def _student_line(each: Affected) -> str:
     from autograder.publish.doubts import DECIDED, places_of
     from autograder.publish.view import label
 

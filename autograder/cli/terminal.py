@@ -46,7 +46,7 @@ def resumable() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         from autograder.commands.batch import quietly
 

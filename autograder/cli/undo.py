@@ -36,7 +36,7 @@ def command(number: int | None, by: str, course: Path, out: Path | None) -> None
     say("`triage undo NUMBER` takes one back.")
 
 
-def print_corrected(corrected: "Corrected") -> None:
+def print_corrected(corrected: Corrected) -> None:
     from autograder.publish.view import count
 
     for news in corrected.news:

@@ -56,7 +56,7 @@ def command(course: Path, seeds: int) -> None:
     click.echo("\nVerified.")
 
 
-def _table(report: "Report") -> "Table":
+def _table(report: Report) -> Table:
     from rich import box
     from rich.table import Table
 
@@ -75,7 +75,7 @@ def _table(report: "Report") -> "Table":
     return table
 
 
-def _print_sealing(report: "Report") -> None:
+def _print_sealing(report: Report) -> None:
     from autograder.authoring.trial import why_unsealed
 
     unsealed = [row.question for row in report.rows if not row.question.sealed]
@@ -89,7 +89,7 @@ def _print_sealing(report: "Report") -> None:
         click.echo(UNSEALED)
 
 
-def _print_survivors(report: "Report") -> None:
+def _print_survivors(report: Report) -> None:
     changes: dict[tuple[str, str], list[str]] = {}
     for row in report.rows:
         for mutant in row.survivors:

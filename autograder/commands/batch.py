@@ -134,7 +134,7 @@ def _check_assignment(download: Download, course: Course, name: str) -> None:
         )
 
 
-def _in_commits(
+def _in_commits[T](
     book: Gradebook, items: Sequence[T], step: Callable[[T], object], progress: Progress
 ) -> None:
     """Run `step` for each item, in transactions of about a second.

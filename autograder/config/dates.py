@@ -50,7 +50,7 @@ def _read_date(text: str, zone: tzinfo | None, day_at: time) -> datetime:
     try:
         moment, other = read(datetime(2000, 1, 1)), read(datetime(2004, 3, 3, 1))
         swapped = read(datetime(2000, 1, 1), dayfirst=not re.match(r"\d{4}", plain))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError(f"`{text}` is not a date. {advice}") from None
     if foreign:
         raise ValueError(
@@ -73,7 +73,7 @@ def parse_zone(value: object) -> ZoneInfo:
         raise ValueError(f"`{value}` is not a region and a city. Write it as {example}.")
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         known = {zone.lower(): zone for zone in available_timezones()}
     if name.lower() in known:
         return ZoneInfo(known[name.lower()])

@@ -32,7 +32,7 @@ def suggestion(word: str, known: list[str]) -> str:
     return f"Did you mean `{near[0]}`?" if near else f"Use one of: {', '.join(known)}."
 
 
-def read_yaml(path: Path, kind: type[T]) -> T:
+def read_yaml[T](path: Path, kind: type[T]) -> T:
     """A YAML file as `kind`. Values stay text until their field says what they are."""
     document = _Document(path)
     try:

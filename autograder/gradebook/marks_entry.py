@@ -26,7 +26,7 @@ class Judgement:
     comment: str = ""
 
     @classmethod
-    def stored(cls, items: str, points: str | None, comment: str = "") -> "Judgement":
+    def stored(cls, items: str, points: str | None, comment: str = "") -> Judgement:
         return cls(tuple(json.loads(items)), None if points is None else Fraction(points), comment)
 
     def worth(self, rubric: Rubric) -> Fraction | None:

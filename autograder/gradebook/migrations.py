@@ -148,7 +148,7 @@ def _copied_aside(path: Path, version: int) -> Iterator[None]:
             source.backup(target)
         draft.replace(copy)
         yield
-    except (sqlite3.Error, OSError):
+    except sqlite3.Error, OSError:
         copy.unlink(missing_ok=True)
         raise
     finally:

@@ -294,7 +294,7 @@ def _awards(doubts: Iterable[StudentDoubt], facts: Facts) -> dict[str, str]:
     }
 
 
-def _unique(values: Iterable[T]) -> tuple[T, ...]:
+def _unique[T](values: Iterable[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(values))
 
 

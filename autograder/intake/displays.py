@@ -211,7 +211,7 @@ def _as_on_screen(text: str) -> str:
 def _stored_cells(data: bytes) -> list[Any]:
     try:
         notebook = json.loads(decode(data).text, strict=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return []  # a script
     return [cell for cell in _part(notebook, "cells", list) if cell is not None]
 

@@ -60,7 +60,7 @@ class FileEntry:
         """The name of the file, or of the outermost folder that it is in."""
         return self.path.partition("/")[0]
 
-    def at(self, path: str) -> "FileEntry":
+    def at(self, path: str) -> FileEntry:
         return FileEntry(path, self.size, self.open, self.refusal, self.dated)
 
     def start(self) -> str:

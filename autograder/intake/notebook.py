@@ -82,7 +82,7 @@ def read_cells(data: bytes, name: str) -> tuple[Cell, ...]:
         )
     try:
         cells = _cells(_DECODER.decode(data), name)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         cells = _read_irregular(data, name)
     if not any(cell.source.strip() for cell in cells):
         raise Unreadable(Status.EMPTY, f"{name} has nothing in it. {_SAVE_AGAIN}")

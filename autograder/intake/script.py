@@ -104,7 +104,7 @@ def _as_magic(call: re.Match[str]) -> str:
     indent, source, method = call.groups()
     try:
         arguments = ast.literal_eval(source[source.index(method) + len(method) : -1] + ",)")
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+    except ValueError, TypeError, SyntaxError, RecursionError, MemoryError:
         return call[0]
     match method, arguments:
         case "system", (str(command),):

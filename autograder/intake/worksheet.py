@@ -97,5 +97,5 @@ def _date(text: str) -> datetime | None:
         return None
     try:
         return parse(text[:80], ignoretz=True)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

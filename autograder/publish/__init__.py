@@ -13,7 +13,7 @@ REPORT = "report.html"
 FEEDBACK = "feedback"
 
 
-def publish(book: "Gradebook", course: Course, out: Path) -> None:
+def publish(book: Gradebook, course: Course, out: Path) -> None:
     """Write the grades, every page and the report."""
     # Imported here because `triage check` needs this room's text, and none of its pages.
     from autograder.publish.results import Results

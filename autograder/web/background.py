@@ -88,7 +88,9 @@ class Comparer:
             return job.result()
 
 
-def _elsewhere(job: Callable[[Gradebook], T], out: Path, course: Course, policy: LatePolicy) -> T:
+def _elsewhere[T](
+    job: Callable[[Gradebook], T], out: Path, course: Course, policy: LatePolicy
+) -> T:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_server) as pool:
         return pool.submit(_on_gradebook, job, out, course, policy).result()
 
@@ -105,7 +107,7 @@ def _follow_server() -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def _on_gradebook(
+def _on_gradebook[T](
     job: Callable[[Gradebook], T], out: Path, course: Course, policy: LatePolicy
 ) -> T:
     with Gradebook.open(out, course, policy) as book:

@@ -50,7 +50,7 @@ def page_range() -> range:
     return range(start, start + PAGE)
 
 
-def paged(rows: list[T]) -> list[T]:
+def paged[T](rows: list[T]) -> list[T]:
     return rows[page_range().start : page_range().stop]
 
 

@@ -33,7 +33,7 @@ class Queue:
     slots: list[Slot]
 
     @classmethod
-    def of(cls, book: Gradebook, question: Rubric, *, by_name: bool = False) -> "Queue":
+    def of(cls, book: Gradebook, question: Rubric, *, by_name: bool = False) -> Queue:
         @cache  # a class has few different marks
         def mark(items: str | None, typed: str | None) -> tuple[tuple[str, ...], Fraction | None]:
             if items is None:

@@ -76,7 +76,7 @@ def _edited(rubric: Rubric) -> Rubric:
     return replace(rubric, items=items, counts_down=counts_down)
 
 
-def _field(name: str, value: T, as_text: str, read: Callable[[str], T]) -> T:
+def _field[T](name: str, value: T, as_text: str, read: Callable[[str], T]) -> T:
     """Only an edited field is taken from the form, so a stale page undoes nobody's change."""
     typed, shown = request.form.get(name), request.form.get(f"shown:{name}")
     if typed == shown:

@@ -123,7 +123,7 @@ def run_in_jupyter(sources, question="value", files=None, seconds=120, fresh=Fal
     printed = "".join(each["text"] for each in last["outputs"] if each.get("name") == "stdout")
     try:
         return JupyterRun(notebook, question, ast.literal_eval(printed.rpartition("\n")[2]))
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         raise NoValue(f"Not plain data: {printed:.200}") from None
 
 

@@ -79,7 +79,7 @@ def test_with_no_rubric_the_digits_are_the_points(room, sit_down):
 
 def test_two_markers_get_different_answers_and_never_overwrite_unawares(room, sit_down, stack):
     addresses = [stack.enter_context(room.served()) for _ in range(2)]
-    first, second = map(sit_down, addresses, ("First", "Second"))
+    first, second = map(sit_down, addresses, ("First", "Second"), strict=True)
     start(first)
     start(second)
     assert answer(first) != answer(second)

@@ -38,7 +38,7 @@ class Found:
     notes: tuple[str, ...] = ()
     is_vouched_for: bool = False  # staff have said that `handout` is one
 
-    def as_told(self, handout: Path | None, solved: Path | None) -> "Found":
+    def as_told(self, handout: Path | None, solved: Path | None) -> Found:
         return replace(
             self,
             handout=handout or (None if self.handout == solved else self.handout),

@@ -51,7 +51,7 @@ class Part:
 def read_settings(text: str | bytes, where: str) -> dict[str, Any]:
     try:
         settings = yaml.safe_load(text) or {}
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except yaml.YAMLError, ValueError, RecursionError:
         settings = None
     if not isinstance(settings, dict):
         raise CourseError(

@@ -30,7 +30,7 @@ class MasterSettings:
     config_files: tuple[Path, ...]
 
     @classmethod
-    def read(cls, master: Path, parts: Sequence[Part]) -> "MasterSettings":
+    def read(cls, master: Path, parts: Sequence[Part]) -> MasterSettings:
         where, layers, config_files = master.name, [], []
         for part in (part for part in parts if part.marker == "config"):
             where, settings = part.where, part.settings()

@@ -69,7 +69,7 @@ class SourceCell:
         try:
             if (points := as_points(given)) >= 0:
                 return points
-        except (ValueError, TypeError, OverflowError, ZeroDivisionError):
+        except ValueError, TypeError, OverflowError, ZeroDivisionError:
             pass
         raise CourseError(self.where, f"`{given}` is not a number of points.", "Correct it.")
 

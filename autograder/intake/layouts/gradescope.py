@@ -69,7 +69,7 @@ def _students(block: bytes, folder: str) -> tuple[Student, ...]:
         # This loader keeps every value as text, and with it the zeros before a student number.
         (people,) = yaml.load(block, getattr(yaml, "CBaseLoader", yaml.BaseLoader)).values()
         details = [{key.lstrip(":"): _text(value) for key, value in p.items()} for p in people]
-    except (yaml.YAMLError, AttributeError, ValueError, RecursionError):
+    except yaml.YAMLError, AttributeError, ValueError, RecursionError:
         details = []
     students = {}
     for number, person in enumerate(details, 1):

@@ -58,6 +58,6 @@ def _time(text: str) -> datetime | None:
     zone = tz.gettz(words[2]) if len(words) == 3 and words[2][0].isalpha() else None
     try:
         time = parser.isoparse(f"{words[0]}T{''.join(words[1 : 2 if zone else 3])}".rstrip("T"))
-    except (ValueError, IndexError, OverflowError):
+    except ValueError, IndexError, OverflowError:
         return None
     return (time if time.tzinfo else time.replace(tzinfo=zone or UTC)).astimezone(UTC)
