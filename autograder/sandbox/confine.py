@@ -17,6 +17,7 @@ from autograder.sandbox.settings import Settings
 _SET_DUMPABLE, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 4, 22, 36, 38
 _CAPABILITY_VERSION_3 = 0x20080522
 _CREATE_RULESET, _SCOPE_SIGNALS, _SCOPES_SINCE = 444, 2, 6
+_LATER_DESCRIPTORS = 32
 _LIBRARY_BYTES = 8 * 2**30  # address space for shared libraries, which hold no data
 
 
@@ -37,6 +38,9 @@ class Confinement:
                 signals=self._mode is not Mode.LANDLOCK or landlock_version() >= _SCOPES_SINCE,
                 private_files=self._mode is Mode.NAMESPACES,
             )
+        # A new sandbox closes each descriptor below this. Some builds of Python close a range one
+        # by one, so the range is kept short. The few that are opened later take the lowest numbers.
+        self.descriptors_end = max(map(int, os.listdir("/proc/self/fd"))) + _LATER_DESCRIPTORS
 
     def enter(self) -> None:
         os.setsid()  # one process group, which the filter stops anything from leaving

@@ -100,7 +100,7 @@ def _become_sandbox(guest: Guest, confinement: Confinement, link: int, folder: P
         confinement.enter()
         os.dup2(link, _CONNECTION, inheritable=False)
         os.dup2(1, 2)
-        os.closerange(_CONNECTION + 1, 2**16)
+        os.closerange(_CONNECTION + 1, confinement.descriptors_end)
         # Landlock knows /proc/self by an inode, which lasts only while something holds it open.
         os.open("/proc/self", os.O_PATH)
         signal.signal(signal.SIGINT, signal.default_int_handler)
