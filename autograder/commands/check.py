@@ -18,7 +18,7 @@ from autograder.model.task import Task
 from autograder.publish.view import Feedback, check_view
 from autograder.workers.pool import Pool
 
-_IMPORT = re.compile(r"^[ \t]*(?:from|import|%run)[ \t](.+)", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:lazy[ \t]+)?(?:from|import|%run)[ \t](.+)", re.MULTILINE)
 _NOT_CHECKED = "Nothing was checked."
 _UNZIP_AGAIN = "Unzip the assignment again, and put your notebook in that folder."
 

@@ -15,7 +15,7 @@ from autograder.model.submission import Cell, CellKind, Status, Submission, Uplo
 MAX_READ_MB = 20  # of code and text, over all the files that could be the work
 
 _CELL_COST = 16  # characters: empty cells take time too
-_IMPORT = re.compile(r"^[ \t]*(?:from|import|%run)[ \t]+([\w.]+)", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:lazy[ \t]+)?(?:from|import|%run)[ \t]+([\w.]+)", re.MULTILINE)
 _LOOKS_LIKE_WORK = re.compile(rb'"cell_type"|"nbformat"|^def \w+\(', re.MULTILINE)
 
 

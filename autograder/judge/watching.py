@@ -28,6 +28,7 @@ _SAME_ON_BOTH_SIDES = frozenset(
     posixpath pprint py_warnings random re reprlib shutil sqlite3 statistics string struct tempfile
     textwrap time token tokenize traceback types typing unicodedata unittest uuid warnings xml
     zipfile zlib zoneinfo sys dis doctest graphlib logging platform secrets shlex threading
+    annotationlib compression zstd
 """.split()
 )
 _DIFFERENT = ("matplotlib.pyplot", "unittest.mock", "IPython", "psutil")

@@ -5,8 +5,10 @@ import inspect
 import numbers
 import sys
 import traceback
+import types
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
@@ -46,7 +48,18 @@ def run_case(source: str, name: str, notebook: dict[str, Any]) -> None:
     module: dict[str, Any] = {}
     exec(_compile_case(source), module)
     parameters = inspect.signature(module[name]).parameters
-    module[name](**{key: notebook if key == "env" else notebook.get(key) for key in parameters})
+    given = {key: notebook if key == "env" else look_up(notebook, key) for key in parameters}
+    module[name](**given)
+
+
+def look_up(notebook: dict[str, Any], name: str) -> Any:
+    """As code in the notebook sees it: a `lazy import` that nothing has used yet is done now."""
+    value: Any = notebook.get(name)
+    if type(value) is getattr(types, "LazyImportType", None):
+        with suppress(Exception):  # the name is then as undefined as after a failed import
+            return value.resolve()
+        return None
+    return value
 
 
 @cache

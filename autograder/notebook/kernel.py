@@ -5,6 +5,7 @@ Each public method of Kernel is a command. Nothing here is trusted once a cell h
 
 import asyncio
 import marshal
+import multiprocessing.context
 import os
 import pickle
 import sys
@@ -18,7 +19,14 @@ from typing import Any
 import numpy as np
 
 from autograder.notebook import seeds
-from autograder.notebook.cases import last_line, replace_otter, run_case, run_cell, run_example
+from autograder.notebook.cases import (
+    last_line,
+    look_up,
+    replace_otter,
+    run_case,
+    run_cell,
+    run_example,
+)
 from autograder.notebook.downloads import serve_downloads
 from autograder.notebook.handled import HandledObstacles
 from autograder.notebook.shell import RunStatement, start_shell
@@ -43,6 +51,7 @@ class Kernel:
         replace_otter()
         seeds.seed_torch_on_import()
         os.cpu_count = lambda: CORES
+        _fork_by_default()
         self._shell = start_shell()
         self._shell.on_error = lambda error: self._faults.append(Fault.of(error))
         self._faults: list[Fault] = []
@@ -169,7 +178,7 @@ class Kernel:
                 self._namespace[name] = pickle.loads(zlib.decompress(pickled))
 
     def fetch(self, names: list[str]) -> dict[str, Any]:
-        return {name: self._namespace[name] for name in names if name in self._namespace}
+        return {name: look_up(self._namespace, name) for name in names if name in self._namespace}
 
     def changed(self, names: list[str]) -> dict[str, Any]:
         """Those of these variables whose contents have changed since this was last asked."""
@@ -224,6 +233,14 @@ class Kernel:
             if len(packed) <= MOST_PICKLED:
                 return np.frombuffer(packed, np.uint8)
         return None
+
+
+def _fork_by_default() -> None:
+    """As on Linux before Python 3.14. Its fork server needs a socket, and cannot see the notebook's
+    functions. `set_start_method` would do this too, but then refuse the notebook's own call."""
+    if sys.platform == "linux":
+        contexts: Any = multiprocessing.context
+        contexts._default_context._default_context = multiprocessing.get_context("fork")
 
 
 def _kind(value: Any) -> list[str]:

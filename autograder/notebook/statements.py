@@ -5,6 +5,7 @@ to explain a result, and to bring in code that would otherwise be missing.
 """
 
 import ast
+import copy
 import hashlib
 import re
 import symtable
@@ -27,7 +28,7 @@ _PRINTING_MAGIC = re.compile(
 )
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DEFINES = re.compile(r"^\s*(?:async\s+)?(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
-_IMPORTED = re.compile(r"^\s*(?:import|from)\s+([\w.]+)", re.MULTILINE)
+_IMPORTED = re.compile(r"^\s*(?:lazy\s+)?(?:import|from)\s+([\w.]+)", re.MULTILINE)
 _REBINDING_MAGIC = re.compile(r"run_line_magic\('(run|reset|xdel|store|pylab)")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _MAX_JOINED = 30  # pieces tried together, for a string or bracket with unindented lines
@@ -67,7 +68,9 @@ def top_level(body: list[ast.stmt]) -> list[ast.stmt]:
     nodes: list[ast.stmt] = []
     for node in body:
         if isinstance(node, ast.Import) and len(node.names) > 1:
-            nodes += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+            for alias in node.names:
+                nodes.append(single := copy.copy(node))  # which keeps a `lazy`
+                single.names = [alias]
         else:
             nodes.append(node)
     return nodes
@@ -218,7 +221,10 @@ def _is_bare_call(node: ast.AST) -> bool:
 def _names(source: str) -> tuple[set[str], set[str], set[str], set[str]]:
     """Global names that are bound, bound by a call, read now, and read by a call."""
     try:
-        top = symtable.symtable(re.sub(r"\b(await|async)\s", "", source), "", "exec")
+        plain = re.sub(r"\b(await|async)\s", "", source)
+        if "for" in plain and not plain.startswith(("def ", "class ", "@")):
+            plain = ast.unparse(_AsGenerators().visit(ast.parse(plain)))
+        top = symtable.symtable(plain, "", "exec")
     except _UNPARSABLE:  # the shell will say what is wrong
         return set(_defined_in(source)), set(), set(), set()
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
@@ -232,7 +238,21 @@ def _names(source: str) -> tuple[set[str], set[str], set[str], set[str]]:
                 reads.add(symbol.get_name())
                 if symbol.is_assigned():
                     alters.add(symbol.get_name())
+    reads_now.discard("__conditional_annotations__")  # Python's own, for `total: int = 0`
     return binds, alters, reads_now, reads
+
+
+class _AsGenerators(ast.NodeTransformer):
+    """From Python 3.12, `symtable` lists the variable of any other comprehension as a global."""
+
+    def visit_ListComp(self, node: ast.ListComp | ast.SetComp) -> ast.AST:
+        return self.generic_visit(ast.GeneratorExp(node.elt, node.generators))
+
+    visit_SetComp = visit_ListComp
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
+        parts = [part for part in (node.key, node.value) if part]  # `**each` has no value
+        return self.generic_visit(ast.GeneratorExp(ast.Tuple(parts, ast.Load()), node.generators))
 
 
 def _imported(node: ast.AST) -> list[str]:

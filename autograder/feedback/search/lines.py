@@ -111,6 +111,12 @@ def parse(text: str) -> ast.stmt | None:
         return None
 
 
+def is_formatted_text(node: ast.AST) -> bool:
+    """An f-string or a t-string. Its pieces of text are no expressions that code could replace, and
+    in a course on Python 3.11 the offsets inside it are not reliable."""
+    return type(node).__name__ in ("JoinedStr", "TemplateStr")
+
+
 @lru_cache(maxsize=20_000)
 def expressions(text: str) -> tuple[tuple[ast.expr, ast.AST], ...]:
     """Each expression on a line, with the node that holds it."""
@@ -118,8 +124,7 @@ def expressions(text: str) -> tuple[tuple[ast.expr, ast.AST], ...]:
     statement = parse(text) if len(text) <= _LONGEST_LINE else None
     pending: list[ast.AST] = [statement] if statement else []
     for node in pending:
-        # Before Python 3.12, the offsets inside an f-string are not reliable.
-        children = [] if isinstance(node, ast.JoinedStr) else [*ast.iter_child_nodes(node)]
+        children = [] if is_formatted_text(node) else [*ast.iter_child_nodes(node)]
         found += [(child, node) for child in children if isinstance(child, ast.expr)]
         pending += children
     return tuple(found)

@@ -16,6 +16,7 @@ from autograder.feedback.search.lines import (
     MOVED,
     Line,
     Lines,
+    is_formatted_text,
     is_text,
     parse,
     tokens,
@@ -111,7 +112,7 @@ def _difference(old: ast.AST | None, new: ast.AST | None) -> list[ast.expr]:
     if old is None or new is None:
         return []
     own = [old] if isinstance(old, ast.expr) else []
-    if type(old) is not type(new) or isinstance(old, ast.JoinedStr):
+    if type(old) is not type(new) or is_formatted_text(old):
         return own
     ours, theirs = [*ast.iter_child_nodes(old)], [*ast.iter_child_nodes(new)]
     differing = [(a, b) for a, b in zip(ours, theirs, strict=False) if ast.dump(a) != ast.dump(b)]
