@@ -1,10 +1,16 @@
+import compileall
 import shutil
 
 import pytest
 
 from autograder.authoring.build import ensure_built
 from autograder.config import load_config
-from tests.support import copy_triage_course, write_tiny_course
+from tests.support import ROOT, copy_triage_course, write_tiny_course
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile Triage anew."""
+    compileall.compile_dir(ROOT / "autograder", quiet=1)
 
 
 @pytest.fixture(scope="session", autouse=True)
