@@ -60,14 +60,14 @@ $(READY): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
 	touch $@
 
-$(HEAVY)/.ready: pyproject.toml constraints.txt tests/jupyter/heavy.txt
-	$(PYTHON) -m venv $(HEAVY)
-	$(HEAVY)/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
-		--requirement tests/jupyter/heavy.txt
+$(HEAVY)/.ready: pyproject.toml constraints.txt tests/jupyter/heavy.txt | $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(HEAVY)
+	$(BIN)/uv pip install --quiet --python $(HEAVY)/bin/python --compile-bytecode \
+		--constraint constraints.txt --editable '.[dev]' --requirement tests/jupyter/heavy.txt
 	touch $@
 
 $(HUB)/.ready: | $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(HUB)
-	$(BIN)/uv pip install --quiet --python $(HUB)/bin/python 'jupyterhub==6.1.*'
+	$(BIN)/uv pip install --quiet --python $(HUB)/bin/python 'jupyterhub==6.3.*'
 	npm install --silent --prefix $(HUB) configurable-http-proxy@5
 	touch $@

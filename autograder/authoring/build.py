@@ -9,6 +9,13 @@ from autograder.config import Config
 from autograder.model.course import Build
 from autograder.model.result import Result
 
+# These bring in otter and the judge, which a fresh course never has to wait for.
+lazy from autograder.authoring.draft import inputs_of, make_draft, read_sources
+lazy from autograder.authoring.leaks import find_leaks
+lazy from autograder.authoring.lock import LOCK_FILE, course_lock
+lazy from autograder.authoring.trial import tried
+lazy from autograder.authoring.versions import dist_files, student_files
+
 
 @dataclass(frozen=True, slots=True)
 class Built:
@@ -33,15 +40,8 @@ def build(config: Config) -> Built:
 
 
 def _build(config: Config) -> Built:
-    # These bring in otter and the judge, which a fresh course never has to wait for.
-    from autograder.authoring.draft import inputs_of, make_draft, read_sources
-    from autograder.authoring.leaks import find_leaks
-    from autograder.authoring.lock import LOCK_FILE, locked_versions
-    from autograder.authoring.trial import tried
-    from autograder.authoring.versions import dist_files, student_files
-
     sources = read_sources(config)
-    locked_versions(config)
+    course_lock(config)
     # Now, so that an edit during the trial is stale. Only the build itself adds downloads.
     stamped = stamp(config, (*inputs_of(sources), config.root / LOCK_FILE))
     with tried(make_draft(config, sources)) as trial:

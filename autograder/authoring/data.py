@@ -4,7 +4,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.authoring.lock import locked_versions
+from autograder.authoring.lock import course_lock
 from autograder.config import CONFIG_FILE, Config
 from autograder.errors import CourseError
 from autograder.model.files import Files, read_files
@@ -52,7 +52,7 @@ def prepare_data(config: Config, source: Path | None) -> None:
             "This course has no data to prepare.",
             "Set `script` and `prepared` under `data` if it should.",
         )
-    python = python_for(locked_versions(config))
+    python = python_for(course_lock(config))
     command = [python.executable, str(script), "--out", str(out), "--seed", str(config.seed)]
     command += ["--from", str(source.resolve())] if source else []
     if subprocess.run(command, cwd=config.root, env=python.environment(), check=False).returncode:

@@ -12,7 +12,7 @@ from autograder.authoring.data import read_data
 from autograder.authoring.downloads import stored_downloads
 from autograder.authoring.entries import ALTERNATIVES, MISTAKES, parse_catalogue
 from autograder.authoring.key import Key
-from autograder.authoring.lock import locked_versions
+from autograder.authoring.lock import course_lock
 from autograder.authoring.master.read import read_master
 from autograder.authoring.nbgrader.read import read_nbgrader
 from autograder.authoring.reference_module import reference_module
@@ -22,6 +22,7 @@ from autograder.config import CONFIG_FILE, Config, suggestion
 from autograder.errors import CourseError
 from autograder.model.course import Build, Course, Question, Role
 from autograder.model.files import Files, digest, write_files
+from autograder.model.lock import Lock
 from autograder.model.storage import dump
 from autograder.model.submission import CellKind
 from autograder.notebook.dependencies import needed_source
@@ -71,9 +72,10 @@ def make_draft(
     config: Config,
     sources: Sources,
     left_out: tuple[str, ...] = (),
-    versions: tuple[str, ...] | None = None,
+    lock: Lock | None = None,
 ) -> Draft:
-    """Unless other `versions` are to be tried, it has the course's locked ones."""
+    """Unless another `lock` is to be tried, it has the course's own."""
+    lock = lock or course_lock(config)
     data, solved = read_data(config), sources.solved
     handed_out, staff = merged(sources.public, data.public), merged(sources.staff, data.staff)
     handed_out |= stored_downloads(config, hidden=False)
@@ -106,7 +108,8 @@ def make_draft(
         seed_variable=sources.seed_variable,
         carry_forward=config.carry_forward,
         requirements=config.requirements,
-        versions=locked_versions(config) if versions is None else versions,
+        versions=lock.versions,
+        python=lock.python,
         notebooks=sources.notebooks,
         data=data.about,
     )
@@ -162,7 +165,7 @@ def _fingerprint(course: Course, public: Files, staff: Files, key: Key) -> str:
     handout = [c for c in course.handout if c.cell.kind is CellKind.CODE or c.cell.checks]
     solved = key.solved.work().cells if key.solved else ()
     seeding = (course.cell_seed, course.seed_variable)
-    settings = (course.limits, seeding, course.carry_forward, course.versions)
+    settings = (course.limits, seeding, course.carry_forward, course.lock)
     code = (handout, [cell.source for cell in solved if cell.kind is CellKind.CODE], key.entries)
     parts = [
         (code_version(GRADING_CODE), dump((course.questions, course.starters, settings, code))),

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy from filelock import FileLock
+
 from autograder.authoring.freshness import STAMP_FILE, Stamp
 from autograder.config import Config
 from autograder.errors import CourseError
@@ -18,8 +20,6 @@ STAGING = ".staging"  # in dist/, so that moving out of it is a rename
 
 @contextmanager
 def build_lock(config: Config) -> Iterator[None]:
-    from filelock import FileLock
-
     config.dist.mkdir(exist_ok=True)
     with FileLock(config.dist / ".lock"):
         yield

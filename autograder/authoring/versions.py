@@ -13,6 +13,7 @@ from autograder.authoring.gradescope import gradescope_zip
 from autograder.authoring.solved import as_work
 from autograder.model.course import MANIFEST, PUBLIC_MANIFEST, Course, Question
 from autograder.model.files import Files, Notebook, notebook_bytes, zip_files
+from autograder.model.lock import Lock
 from autograder.model.storage import dump
 from autograder.notebook.locked import notebook_spans
 from autograder.otter_adapter import with_tests
@@ -23,10 +24,11 @@ REQUIREMENTS = "requirements.txt"
 def student_files(draft: Draft, course: Course) -> Files:
     otter = ["otter-grader>=7,<8"] if draft.sources.public_tests else []
     own = draft.handed_out.get(REQUIREMENTS, b"").decode("utf-8-sig", "replace").splitlines()
-    packages = "\n".join([*(_unlocked(own, course) if own else otter), *course.versions, ""])
+    python = [f"# For Python {course.python}."] if course.python else []
+    lines = [*python, *(_unlocked(own, course) if own else otter), *course.versions, ""]
     course = replace(course, files=tuple(sorted(draft.handed_out)))
     return merged(
-        draft.handed_out | {REQUIREMENTS: packages.encode()},
+        draft.handed_out | {REQUIREMENTS: "\n".join(lines).encode()},
         _test_files(draft.sources.public_tests),
         _notebooks(course, with_tests(draft.sources.handout, draft.sources.public_tests)),
         {PUBLIC_MANIFEST: msgspec.json.format(dump(public_course(course)), indent=1) + b"\n"},
@@ -52,6 +54,8 @@ def dist_files(draft: Draft, course: Course, student: Files) -> Files:
 
 def public_course(course: Course) -> Course:
     """Built up from what students may see, so that a new field is private until it is added."""
+    # `triage check` uses the student's own packages, unless those cannot be in Triage's Python.
+    lock = course.lock if course.lock.needs_other_python else Lock()
     return Course(
         name=course.name,
         title=course.title,
@@ -62,6 +66,8 @@ def public_course(course: Course) -> Course:
         written=tuple(replace(q, model_answer="", rubric=()) for q in course.written),
         limits=course.limits,
         requirements=course.requirements,
+        versions=lock.versions,
+        python=lock.python,
         notebooks=course.notebooks,
     )
 

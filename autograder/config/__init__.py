@@ -13,6 +13,7 @@ from autograder.config.reading import read_yaml, strict, suggestion
 from autograder.config.term import Late
 from autograder.errors import CourseError
 from autograder.model.course import CarryForward, Limits
+from autograder.model.lock import PYTHONS
 
 __all__ = [
     "CONFIG_FILE",
@@ -37,6 +38,12 @@ def _carry_forward(value: object) -> CarryForward:
     if word not in set(CarryForward):
         raise ValueError(f"`{value}` is not a choice. Write true, functions or false.")
     return CarryForward(word)
+
+
+def _python(value: object) -> str:
+    if str(value) not in PYTHONS:
+        raise ValueError(f'`{value}` is not a choice. Write "{PYTHONS[-1]}" to "{PYTHONS[0]}".')
+    return str(value)
 
 
 def _path(value: object, info: ValidationInfo) -> Path:
@@ -174,6 +181,7 @@ class Settings:
     requirements: Annotated[
         tuple[Annotated[str, AfterValidator(for_pip)], ...], AfterValidator(_rejoined)
     ] = ()
+    python: Annotated[str, PlainValidator(_python)] = ""  # or else it follows from `requirements`
     blank_passes: tuple[str, ...] = ()  # questions whose tests are known to pass a blank notebook
     carry_forward: Annotated[CarryForward, PlainValidator(_carry_forward)] = CarryForward.ALL
     forbidden: tuple[Forbidden, ...] = ()

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, time, tzinfo
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
+lazy from dateutil.parser import parse
+
 
 def parse_moment(text: str, zone: tzinfo | None, day_at: time = time(23, 59, 59)) -> datetime:
     """A deadline as people write it. A day alone means `day_at`. Raises ValueError."""
@@ -26,8 +28,6 @@ def parse_moment(text: str, zone: tzinfo | None, day_at: time = time(23, 59, 59)
 
 
 def _read_date(text: str, zone: tzinfo | None, day_at: time) -> datetime:
-    from dateutil.parser import parse
-
     advice = "Write it as 2027-03-14 23:59."
     if "midnight" in text.lower():
         raise ValueError(f"Midnight could start the day or end it. {advice}")

@@ -4,7 +4,7 @@ from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import yaml
 from pydantic import (
@@ -21,7 +21,6 @@ MAX_YAML_BYTES = 500_000
 MAX_YAML_DEPTH = 8
 MAX_YAML_VALUES = 100_000  # aliases can make far more values than the file has bytes
 
-T = TypeVar("T")
 Place = tuple[str | int, ...]
 strict = with_config(ConfigDict(extra="forbid", allow_inf_nan=False, str_strip_whitespace=True))
 

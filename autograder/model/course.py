@@ -5,6 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
 
+from autograder.model.lock import Lock
 from autograder.model.storage import load, total
 from autograder.model.submission import Cell, CellKind, Work
 from autograder.model.trace import Trace
@@ -154,9 +155,14 @@ class Course:
     carry_forward: CarryForward = CarryForward.ALL
     requirements: tuple[str, ...] = ()  # packages beyond Triage's own, as pip lines
     versions: tuple[str, ...] = ()  # those, and all that they need, each at its locked version
+    python: str = ""  # the version that they are locked for
     notebooks: tuple[str, ...] = ()  # if several. `handout` then has a heading before each
     data: str = ""  # one line on which data the build used
     fingerprint: str = ""  # changes when, and only when, a Result could
+
+    @property
+    def lock(self) -> Lock:
+        return Lock(self.python, self.versions)
 
     @property
     def blank(self) -> Work:

@@ -52,6 +52,7 @@ def public_build(config: Config, build: Build) -> Build:
         cell_seed=course.cell_seed,
         seed_variable=course.seed_variable,
         versions=course.versions,
+        python=course.python,
     )
     return Build(public, folder)
 

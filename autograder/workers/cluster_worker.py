@@ -5,6 +5,7 @@ import sys
 import weakref
 from importlib import metadata
 
+from autograder.model.lock import OWN_PYTHON
 from autograder.model.storage import dump, load
 from autograder.sandbox.modes import Mode, best_mode
 from autograder.workers.connection import Connection
@@ -16,7 +17,7 @@ def versions(*, is_locked: bool = False) -> dict[str, str]:
     """What must be the same on every machine for the grades to be. A locked course brings NumPy."""
     return {
         "Triage": code_version(GRADING_CODE),
-        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "Python": OWN_PYTHON,
         **({} if is_locked else {"NumPy": metadata.version("numpy")}),
     }
 

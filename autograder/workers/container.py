@@ -44,7 +44,7 @@ class Container:
 
     def __enter__(self) -> "Container":
         course = self._build.course
-        image = ensure_image(self._engine, course.versions, self._tell)
+        image = ensure_image(self._engine, course.lock, self._tell)
         options = run_options(self._jobs or usable_cores(), course.limits)
         bundle = CourseBundle.to_send(self._build, self._jobs)
         self._server = Connection([self._engine, "run", *options, image], bundle)

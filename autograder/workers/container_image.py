@@ -3,21 +3,21 @@
 import os
 import shutil
 import subprocess
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.errors import TriageError
 from autograder.model.files import Files, digest, write_files
+from autograder.model.lock import OWN_PYTHON, Lock
+from autograder.model.storage import dump
 from autograder.sandbox.readable import PACKAGE
 from autograder.workers.environment import (
-    INSTALLER,
-    PINNED,
-    WANTED,
+    INSTALLERS,
+    NEEDS_FILE,
+    image_needs,
     package_files,
-    requirement_files,
     unix_text,
 )
 
@@ -34,30 +34,34 @@ def find_engine() -> str | None:
     return next((path for path in paths if path and _succeeds(path, "version")), None)
 
 
-def ensure_image(engine: str, versions: Sequence[str], tell: Callable[[str], None]) -> str:
+def ensure_image(engine: str, lock: Lock, tell: Callable[[str], None]) -> str:
     """Returns the image's name, which hashes all that goes in, so a stale one is never used."""
-    python = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
-    base = os.environ.get("TRIAGE_BASE_IMAGE") or python
-    context = _context(versions)
-    name = f"{IMAGE}:{digest([(base, b''), *sorted(context.items())])[:16]}"
+    base = os.environ.get("TRIAGE_BASE_IMAGE") or f"python:{OWN_PYTHON}-slim"
+    settings = {
+        "BASE": base,
+        "PYTHON": OWN_PYTHON,
+        "NEEDS": NEEDS_FILE,
+        "LOCK": dump(lock).decode(),
+    }
+    context = _context()
+    name = f"{IMAGE}:{digest([('settings', dump(settings)), *sorted(context.items())])[:16]}"
     if not _succeeds(engine, "image", "inspect", name):
         tell(f"Building the grader's image from {base}. The first time takes a few minutes.")
-        _build(engine, name, base, context)
+        _build(engine, name, settings, context)
     return name
 
 
-def _context(versions: Sequence[str]) -> Files:
+def _context() -> Files:
     installed = PACKAGE / "Dockerfile"
     dockerfile = installed if installed.exists() else PACKAGE.parent / "Dockerfile"
     return package_files() | {
         "Dockerfile": unix_text(dockerfile),
-        INSTALLER.relative_to(PACKAGE.parent).as_posix(): unix_text(INSTALLER),
-        **requirement_files(versions),
+        **{path.relative_to(PACKAGE.parent).as_posix(): unix_text(path) for path in INSTALLERS},
+        NEEDS_FILE: image_needs(),
     }
 
 
-def _build(engine: str, name: str, base: str, context: Files) -> None:
-    settings = {"BASE": base, "PINNED": PINNED, "WANTED": WANTED}
+def _build(engine: str, name: str, settings: dict[str, str], context: Files) -> None:
     arguments = [f"--build-arg={key}={value}" for key, value in settings.items()]
     with TemporaryDirectory(prefix="triage-image-") as folder:
         write_files(Path(folder), context)
@@ -73,7 +77,7 @@ def _build(engine: str, name: str, base: str, context: Files) -> None:
         ending = "\n".join(done.stdout.strip().splitlines()[-15:])
         raise TriageError(
             "The grader's image",
-            f"It could not be built from {base}:\n\n{ending}\n\n",
+            f"It could not be built from {settings['BASE']}:\n\n{ending}\n\n",
             "Building needs the network. Check that, and `requirements` in grading_config.yaml.",
         )
 

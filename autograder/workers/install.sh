@@ -1,7 +1,7 @@
 #!/bin/sh
-# install.sh PYTHON_VERSION REQUIREMENTS_FILE...
+# install.sh PYTHON_VERSION REQUIREMENTS_FILE
 #
-# Makes the judge's environment, for the container and for Gradescope. All of it goes under
+# Makes Triage's own environment, for the container and for Gradescope. All of it goes under
 # /opt/triage, where a sandbox's user id can read it, and the system's Python is left as it was.
 set -eu
 umask 022
@@ -34,13 +34,10 @@ can "import ctypes; ctypes.CDLL('libseccomp.so.2')" || add_package libseccomp2 l
 export UV_NO_CACHE=1 UV_PYTHON_INSTALL_DIR=/opt/triage/python
 [ -d /opt/triage/venv ] ||
     PATH=/usr/local/bin:/usr/bin:/bin "$tools/bin/uv" venv --no-project -p "$1" /opt/triage/venv
-shift
 echo playwright >"$tools/unused" # a quarter of the whole; otter brings it to print PDFs
-for list in "$@"; do
-    "$tools/bin/uv" pip install -p /opt/triage/venv --compile-bytecode --excludes "$tools/unused" -r "$list"
-done
+"$tools/bin/uv" pip install -p /opt/triage/venv --compile-bytecode --excludes "$tools/unused" -r "$2"
 find /opt/triage -name .lock -delete # uv lets everyone write to these
 
-# Whoever calls this puts the package in that folder.
+# Whoever calls this puts the package in that folder, and then runs install_course.sh.
 set -- /opt/triage/venv/lib/python*/site-packages
 echo /opt/triage/code >"$1/triage.pth"

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from autograder.errors import ConfinementError, CourseError
 from autograder.model.course import Build, Course
+from autograder.model.lock import Lock
 from autograder.model.result import Result
 from autograder.model.task import Task
 from autograder.sandbox.modes import Mode, best_mode
@@ -66,7 +67,7 @@ class Pool:
         self._own_code, self._course = own_code, build.course
         # With nothing to autograde and no file that a solution could write, no notebook is run.
         is_idle = not (build.course.questions or build.course.files)
-        self._python = python_for(() if is_idle else build.course.versions)
+        self._python = python_for(Lock() if is_idle else build.course.lock)
         staff = build.staff.resolve() if build.staff and build.staff.is_dir() else None
         secrets = [staff, staff.parent] if staff else []
         self._bundle = CourseBundle(

@@ -1,8 +1,10 @@
-"""Running uv, which resolves and installs a course's packages."""
+"""Running uv, which finds Pythons, and resolves and installs a course's packages."""
 
+import json
 import logging
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from autograder.errors import CourseError
@@ -12,6 +14,8 @@ _LOG = logging.getLogger(__name__)
 
 class InstallError(CourseError):
     """uv's own words name the package."""
+
+    said = ""
 
     @property
     def is_from_the_network(self) -> bool:
@@ -40,8 +44,24 @@ def run_uv(*arguments: str | Path, folder: Path, show: bool = False) -> None:
                 said.append(line.rstrip())
     if process.returncode:
         shown = "\n".join(said if len(said) <= 20 else [*said[:8], "...", *said[-12:]])
-        raise InstallError(
+        error = InstallError(
             "The course's packages",
             f"They could not be installed:\n\n{shown}\n",
             "\nCheck `requirements` in grading_config.yaml. The first install needs the network.",
         )
+        error.said = shown
+        raise error
+
+
+@cache
+def installed_pythons() -> dict[str, str]:
+    """The executable of each version, such as 3.14, that is on the PATH or that uv has fetched."""
+    from uv import find_uv_bin
+
+    command = [find_uv_bin(), "python", "list", "cpython", "--only-installed"]
+    listed = subprocess.run([*command, "--output-format=json"], capture_output=True, check=True)
+    found: dict[str, str] = {}
+    for each in json.loads(listed.stdout):
+        if each["variant"] == "default":  # a free-threaded Python needs wheels of its own
+            found.setdefault("{major}.{minor}".format_map(each["version_parts"]), each["path"])
+    return found

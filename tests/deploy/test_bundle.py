@@ -14,7 +14,6 @@ from autograder.model.result import CaseResult, CodeError, Doubt, QuestionResult
 from autograder.model.storage import load
 from autograder.publish.gradescope import graded
 from autograder.workers import environment
-from autograder.workers.environment import requirement_files
 from tests.support import write
 
 
@@ -56,14 +55,11 @@ def test_installed_examples_are_not_shipped(tmp_path, monkeypatch):
     assert environment.package_files() == {"autograder/judge/a.py": b"code"}
 
 
-def test_versions_are_pinned_to_this_machines_and_then_to_the_courses():
-    locked = ["numpy==1.26.4", "pandas==1.5.3"]
+def test_an_image_gets_this_machines_versions_and_nothing_for_building():
+    lines = environment.image_needs().decode().splitlines()
 
-    pinned, wanted = (file.decode().splitlines() for file in requirement_files(locked).values())
-
-    assert f"numpy=={version('numpy')}" in pinned
-    assert wanted[-2:] == locked
-    assert not any("otter" in line for line in wanted)  # it would rule out that pandas
+    assert f"numpy=={version('numpy')}" in lines
+    assert not any("otter" in line for line in lines)
 
 
 def outcome(public, hidden, **fields):

@@ -8,6 +8,7 @@ import pytest
 
 from autograder.config import load_config
 from autograder.model.course import Limits
+from autograder.model.lock import Lock
 from autograder.workers.container import run_options
 from autograder.workers.container_image import ensure_image
 from tests.deploy.places import grade, grading, podman, until
@@ -20,7 +21,7 @@ PYTHON = "/opt/triage/venv/bin/python"
 
 @pytest.fixture(scope="module")
 def image(engine):
-    return ensure_image("podman", (), print)
+    return ensure_image("podman", Lock(), print)
 
 
 def hand_in(course, folder, code):
@@ -112,10 +113,11 @@ def test_the_container_is_closed_in_and_ends_with_its_host(image, course_copy, t
     assert "no-new-privileges" in settings["SecurityOpt"]
 
 
-def test_a_course_brings_packages_that_the_host_lacks(engine, course_copy, tmp_path):
+def test_a_course_brings_a_python_and_packages_of_its_own(engine, course_copy, tmp_path):
     with (course_copy / "grading_config.yaml").open("a") as config:
-        config.write("requirements: [more-itertools]\n")
-    code = "from more_itertools import ilen\ndef mean(values): return sum(values) / ilen(values)"
+        config.write("requirements: [more-itertools, numpy<2]\n")
+    code = "import imp, more_itertools  # Python 3.12 dropped the first\n"
+    code += "def mean(values): return imp and sum(values) / more_itertools.ilen(values)"
     hand_ins = hand_in(course_copy, tmp_path, code)
     arguments = ("grade", hand_ins, "--course", course_copy, "--container", "--out")
 

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from autograder.workers.environment import PINNED, requirement_files
+from autograder.workers.environment import NEEDS_FILE, image_needs
 from tests.deploy.places import podman, run
 from tests.support import ROOT, write
 
@@ -51,8 +51,8 @@ def installed(request, tmp_path_factory):
             run("git", "-C", checkout, *author, *step)
         source = f"git+{checkout.as_uri()}"
     uv("venv", "--no-project", "--python", sys.executable, folder / "venv")
-    (folder / PINNED).write_bytes(requirement_files(())[PINNED])  # so it shares our image's layers
-    uv("pip", "install", "--python", folder / "venv", "--constraints", folder / PINNED, source)
+    (folder / NEEDS_FILE).write_bytes(image_needs())  # so it shares our image's layers
+    uv("pip", "install", "--python", folder / "venv", "-c", folder / NEEDS_FILE, source)
     shutil.rmtree(checkout)
     installation = Installation(folder)
     installation.triage("demo", "--out", "demo")
@@ -97,9 +97,8 @@ def test_the_container_is_built_from_the_installed_copy(engine, installed):
     installed.triage("grade", "demo/submissions", "--course", "demo", "--container", "--out", "in")
 
     assert installed.grades("in") == installed.grades("demo/results")
-    name = (
-        "from autograder.workers.container_image import *; print(ensure_image('podman', [], print))"
-    )
+    name = "from autograder.workers.container_image import *\n"
+    name += "print(ensure_image('podman', Lock(), print))"
     image = run(installed.folder / "venv/bin/python", "-P", "-c", name).stdout.strip()
     code = podman("run", "--rm", "--entrypoint=ls", image, "/opt/triage/code/autograder").stdout
     assert "judge" in code and "examples" not in code

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from autograder.authoring.downloads import Downloader
 from autograder.authoring.draft import make_draft, pool_for, read_sources
 from autograder.authoring.handout_checks import own_troubles
-from autograder.authoring.lock import versions_for
+from autograder.authoring.lock import lock_for
 from autograder.authoring.rehearsal import rehearse_solution
 from autograder.authoring.sources import Sources
 from autograder.config import Config
@@ -65,8 +65,8 @@ def measured(config: Config) -> Rehearsal:
     sources = read_sources(config)
     if is_solved := _is_solved(config, sources):
         config = replace(config, limits=_GENEROUS)
-    versions = versions_for(config.requirements, config.root) if config.requirements else ()
-    draft = make_draft(config, sources, versions=versions)
+    lock = lock_for(config.requirements, config.root, config.python)
+    draft = make_draft(config, sources, lock=lock)
     with pool_for(draft) as pool:
         pool.require_packages()
         found = rehearse_solution(pool, draft, Downloader(config))

@@ -1,4 +1,4 @@
-"""An adopted course's requirements, changed so that they can be installed in this Python."""
+"""An adopted course's requirements, changed so that they can be installed."""
 
 from collections.abc import Sequence, Set
 from contextlib import suppress
@@ -7,12 +7,12 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from autograder.authoring.adopt.mentions import listed
-from autograder.authoring.lock import oldest_versions, versions_for
+from autograder.authoring.lock import lock_for, oldest_versions
 from autograder.workers.uv import InstallError
 
 
 def installable(lines: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
-    """The lines, changed as little as it takes to install them in this Python, and notes."""
+    """The lines, changed as little as it takes to install them in some Python, and notes."""
     wanted = [*map(Requirement, lines)]
     wheels = {each.name for each in wanted if each.specifier}
     if not wanted or _resolves(wanted, wheels, folder):
@@ -69,7 +69,7 @@ def _oldest(floors: dict[str, str], folder: Path) -> dict[str, str]:
 
 def _resolves(wanted: Sequence[Requirement], wheels: Set[str], folder: Path) -> bool:
     try:
-        versions_for([*map(str, wanted)], folder, wheels=sorted(wheels))
+        lock_for([*map(str, wanted)], folder, wheels=sorted(wheels))
     except InstallError as error:
         if error.is_from_the_network:
             raise
