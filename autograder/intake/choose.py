@@ -1,8 +1,9 @@
 """Which file of a hand-in is the work. Where that is in doubt, a person decides."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from autograder.intake.helpers import helper_files, is_course_file
 from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script, is_zip
@@ -30,13 +31,34 @@ class _Candidate:
         return tuple((cell.kind, cell.source.strip()) for cell in self.cells if cell.source.strip())
 
 
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The files of a hand-in that could be the work, likeliest first. Each is parsed once."""
+
+    readable: list[_Candidate]
+    problems: dict[str, Unreadable]  # by path
+
+    def only(self, paths: Container[str]) -> Reading:
+        readable = [each for each in self.readable if each.path in paths]
+        return Reading(readable, {p: problem for p, problem in self.problems.items() if p in paths})
+
+
 def choose(uploads: Sequence[Upload], course: Course, prefer: str = "") -> Submission:
     """`prefer` is the path of an upload that a person chose. It is graded whatever it holds."""
     preferred = [upload for upload in uploads if upload.path == prefer]
-    readable, problems = _read(preferred or _possible(uploads, course), course)
-    ours = readable
+    reading = read(preferred or uploads, course, prefer)
     if not preferred:
-        ours = [each for each in readable if handout_of(course).recognises(each.cells)]
+        reading = _without_siblings(reading, uploads, course)
+    return choose_among(reading, uploads, course, prefer)
+
+
+def choose_among(
+    reading: Reading, uploads: Sequence[Upload], course: Course, prefer: str
+) -> Submission:
+    is_chosen = any(upload.path == prefer for upload in uploads)
+    reading = reading.only({prefer}) if is_chosen else reading
+    readable, problems = reading.readable, reading.problems
+    ours = [each for each in readable if is_chosen or handout_of(course).recognises(each.cells)]
     submission = _decide(ours, problems | _strangers(readable, ours, course), course)
     if submission.work and (lost := _lost(uploads, problems)):
         refusal = _refusal(lost)
@@ -52,9 +74,10 @@ def choose(uploads: Sequence[Upload], course: Course, prefer: str = "") -> Submi
     )
 
 
-def _possible(uploads: Sequence[Upload], course: Course) -> list[Upload]:
+def _possible(uploads: Sequence[Upload], course: Course, prefer: str) -> list[Upload]:
     """The uploads that could be meant as the work, likeliest first."""
-    own = [upload for upload in uploads if not is_course_file(upload.path, course)]
+    meant = [u for u in uploads if u.path == prefer or not _is_for_reading(u, course)] or uploads
+    own = [u for u in meant if u.path == prefer or not is_course_file(u.path, course)]
     possible = [
         upload
         for upload in own
@@ -66,6 +89,7 @@ def _possible(uploads: Sequence[Upload], course: Course) -> list[Upload]:
     return sorted(
         possible or own,
         key=lambda upload: (
+            upload.path != prefer,
             is_checkpoint(upload.path),
             not is_notebook(upload.path),
             len(upload.path),
@@ -74,12 +98,32 @@ def _possible(uploads: Sequence[Upload], course: Course) -> list[Upload]:
     )
 
 
-def _read(
-    uploads: Sequence[Upload], course: Course
-) -> tuple[list[_Candidate], dict[str, Unreadable]]:
+def _is_for_reading(upload: Upload, course: Course) -> bool:
+    """Whether it is a notebook that was handed out beside the assignment, such as a tutorial."""
+    return is_notebook(upload.path) and any(
+        f"/{upload.path}".endswith(f"/{name}") for name in course.files
+    )
+
+
+def _without_siblings(reading: Reading, uploads: Sequence[Upload], course: Course) -> Reading:
+    """nbgrader collects a whole folder, of which a course may be just one notebook."""
+    ours = {each.cell.grade_id for each in course.handout} - {""}
+    if not ours or course.notebook not in (PurePosixPath(upload.path).name for upload in uploads):
+        return reading
+
+    def is_sibling(each: _Candidate) -> bool:
+        if not is_notebook(each.path) or each.path.endswith(course.notebook):
+            return False
+        theirs = {cell.grade_id for cell in each.cells} - {""}
+        return 2 * len(theirs & ours) < len(theirs)
+
+    return replace(reading, readable=[each for each in reading.readable if not is_sibling(each)])
+
+
+def read(uploads: Sequence[Upload], course: Course, prefer: str) -> Reading:
     readable, problems = [], {}
     room = MAX_READ_MB * 2**20
-    for upload in uploads:
+    for upload in _possible(uploads, course, prefer):
         if room <= 0:
             problems[upload.path] = Unreadable(
                 Status.TOO_LARGE,
@@ -101,7 +145,7 @@ def _read(
         if script:
             cells = split_at(cells, (each.cell.source for each in course.handout))
         readable.append(_Candidate(upload.path, cells, script))
-    return readable, problems
+    return Reading(readable, problems)
 
 
 def _lost(uploads: Sequence[Upload], problems: dict[str, Unreadable]) -> dict[str, Unreadable]:

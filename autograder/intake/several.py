@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from autograder.intake.choose import choose
+from autograder.intake.choose import Reading, choose, choose_among, read
 from autograder.intake.helpers import helper_files
 from autograder.intake.names import is_checkpoint, is_notebook
-from autograder.intake.notebook import Unreadable, read_cells
 from autograder.model.course import Course, HandoutCell, heading
 from autograder.model.submission import Cell, Status, Submission, Upload, Work
 from autograder.notebook.locked import notebook_spans
@@ -17,11 +16,13 @@ NOT_HANDED_IN = "was not handed in, so its questions count as unanswered."
 
 def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> Submission:
     """`prefer` is the path of an upload that a person chose. It is graded whatever it holds."""
-    uploads = [u for u in uploads if u.path == prefer or not _is_for_reading(u, course)] or uploads
     if not course.notebooks:
-        return choose(_without_siblings(uploads, course, prefer), course, prefer)
+        return choose(uploads, course, prefer)
     handouts = handouts_of(course)
-    owners = {u.path: _owner(u, handouts) for u in uploads if is_notebook(u.path)}
+    reading = read([upload for upload in uploads if is_notebook(upload.path)], course, prefer)
+    found = dict.fromkeys(reading.problems, ()) | {c.path: c.cells for c in reading.readable}
+    marks = {name: _marks([each.cell for each in handout]) for name, handout in handouts.items()}
+    owners = {u.path: _owner(u.path, found[u.path], marks) for u in uploads if u.path in found}
     cells: list[Cell] = []
     parts, notes, starts = [], [], []
     for name, handout in handouts.items():
@@ -36,7 +37,7 @@ def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> 
         asked = {each.question for each in handout}
         questions = tuple(question for question in course.questions if question.name in asked)
         alone = replace(course, notebook=name, title=name, handout=handout, questions=questions)
-        submission = choose(own, alone, prefer)
+        submission = choose_among(reading.only({u.path for u in own}), own, alone, prefer)
         if submission.work is None:
             return submission
         cells += submission.work.cells
@@ -44,7 +45,7 @@ def choose_work(uploads: Sequence[Upload], course: Course, prefer: str = "") -> 
         notes += submission.notes
     strays = [path for path, name in owners.items() if not name and not is_checkpoint(path)]
     if not any(parts) or (strays and not all(parts)):  # a stray may be the missing work
-        return _refusal(uploads, strays, course)
+        return _refusal(reading, strays, course)
     chosen = next(filter(None, parts))
     files, on_files = helper_files(uploads, chosen, course)
     notes += [f"Cells are numbered on through the notebooks: {', '.join(starts)}.", *on_files]
@@ -61,46 +62,16 @@ def handouts_of(course: Course) -> dict[str, tuple[HandoutCell, ...]]:
     }
 
 
-def _is_for_reading(upload: Upload, course: Course) -> bool:
-    """Whether it is a notebook that was handed out beside the assignment, such as a tutorial."""
-    return is_notebook(upload.path) and any(
-        f"/{upload.path}".endswith(f"/{n}") for n in course.files
-    )
-
-
-def _without_siblings(uploads: Sequence[Upload], course: Course, prefer: str) -> Sequence[Upload]:
-    """nbgrader collects a whole folder, of which a course may be just one notebook."""
-    ours = {each.cell.grade_id for each in course.handout} - {""}
-    if not ours or course.notebook not in (PurePosixPath(upload.path).name for upload in uploads):
-        return uploads
-
-    def is_sibling(upload: Upload) -> bool:
-        if not is_notebook(upload.path) or upload.path.endswith((course.notebook, prefer or "/")):
-            return False
-        theirs = {cell.grade_id for cell in _cells_of(upload)} - {""}
-        return 2 * len(theirs & ours) < len(theirs)
-
-    return [upload for upload in uploads if not is_sibling(upload)]
-
-
-def _cells_of(upload: Upload) -> tuple[Cell, ...]:
-    try:
-        return read_cells(upload.data, upload.path)
-    except Unreadable:
-        return ()
-
-
-def _owner(upload: Upload, handouts: dict[str, tuple[HandoutCell, ...]]) -> str:
+def _owner(path: str, cells: Sequence[Cell], every: dict[str, set[str]]) -> str:
     """The notebook that shares most of its cells with this one, or else the one of its name."""
-    own = _marks(_cells_of(upload))
-    every = {name: _marks([each.cell for each in handout]) for name, handout in handouts.items()}
+    own = _marks(cells)
     common = set.intersection(*every.values())  # such as a header
-    stem = PurePosixPath(upload.path).stem.casefold().removesuffix("-checkpoint")
+    stem = PurePosixPath(path).stem.casefold().removesuffix("-checkpoint")
 
     def likeness(name: str) -> tuple[int, bool]:
         return len(own & every[name] - common), PurePosixPath(name).stem.casefold() == stem
 
-    best = max(handouts, key=likeness)
+    best = max(every, key=likeness)
     shared, has_its_name = likeness(best)
     return best if has_its_name or 4 * shared > len(every[best] - common) else ""
 
@@ -109,13 +80,11 @@ def _marks(cells: Sequence[Cell]) -> set[str]:
     return {mark for cell in cells for mark in (cell.grade_id, cell.source.strip())} - {""}
 
 
-def _refusal(uploads: Sequence[Upload], strays: Sequence[str], course: Course) -> Submission:
+def _refusal(reading: Reading, strays: Sequence[str], course: Course) -> Submission:
     wanted = f"Hand in {', '.join(course.notebooks)}."
-    for upload in (upload for upload in uploads if upload.path in strays):
-        try:
-            read_cells(upload.data, upload.path)
-        except Unreadable as problem:
-            return Submission(None, problem.status, problem.reason)
-        reason = f"{upload.path} is none of the notebooks of {course.title}. {wanted}"
-        return Submission(None, Status.OTHER_ASSIGNMENT, reason)
-    return Submission(None, Status.EMPTY, f"The hand-in holds no notebook. {wanted}")
+    if not strays:
+        return Submission(None, Status.EMPTY, f"The hand-in holds no notebook. {wanted}")
+    if problem := reading.problems.get(strays[0]):
+        return Submission(None, problem.status, problem.reason)
+    reason = f"{strays[0]} is none of the notebooks of {course.title}. {wanted}"
+    return Submission(None, Status.OTHER_ASSIGNMENT, reason)
