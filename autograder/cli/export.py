@@ -57,9 +57,17 @@ def command(course: Path, out: Path | None, **options: Any) -> None:
     if done.grades:
         grades, plural = count(done.grades, "grade"), "s" * (len(done.columns) > 1)
         columns = ", ".join(f"`{printable(column)}`" for column in done.columns)
-        click.echo(f"Wrote {grades} to {request.file}, in the column{plural} {columns}.")
+        files = ", ".join(map(str, done.files))
+        click.echo(f"Wrote {grades} to {files}, in the column{plural} {columns}.")
     else:
         click.echo(f"There is no grade to export, so {request.file} was not written.")
+    if len(done.files) > 1:
+        click.echo(
+            f"Upload all {len(done.files)} files. One would have had cells with no grade of ours, "
+            "and those could change grades in the LMS."
+        )
+    if done.unchanged:
+        click.echo(f"The template already has {count(done.unchanged, 'grade')} of ours.")
     if request.feedback:
         click.echo(f"Wrote {count(done.pages, 'feedback page')} to {request.feedback}.")
     for note in done.notes:

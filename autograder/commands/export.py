@@ -46,11 +46,13 @@ class Exported:
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
     waiting: tuple[str, ...]  # what needs a person, but is about no one student
+    files: tuple[Path, ...]
+    unchanged: int = 0  # a term's grades that are not written, as the template has them
 
     @property
     def needs_a_person(self) -> bool:
         held = any(each.needs_a_person for each in self.left_out)
-        return not self.grades or held or bool(self.waiting)
+        return not (self.grades or self.unchanged) or held or bool(self.waiting)
 
 
 def export_course(folder: Path, out: Path | None, request: Request) -> Exported:
@@ -62,10 +64,10 @@ def export(book: Gradebook, request: Request) -> Exported:
     sheet = open_template(request, [book.folder])
     column = sheet.choose(book.course, request.column)
     filled = fill_column(book, sheet, column, request)
-    notes = [
-        *sheet_notes(sheet, write_filled(sheet, [filled], request.file), request),
-        *filled.notes,
-    ]
+    files = (request.file,) if filled.points else ()
+    if files:
+        write_block(sheet, [filled], request.file)
+    notes = [*sheet_notes(sheet, [filled] if files else [], request), *filled.notes]
     pages = unplaced = 0
     if request.feedback:
         with replacing(request.feedback) as file:
@@ -76,7 +78,7 @@ def export(book: Gradebook, request: Request) -> Exported:
     if unplaced:
         notes.append(f"The LMS cannot place {unplaced} of the pages: they are named by student.")
     headers, grades = (sheet.headers([column]),), len(filled.points)
-    return Exported(headers, grades, pages, filled.left_out, tuple(notes), waiting_in(book))
+    return Exported(headers, grades, pages, filled.left_out, tuple(notes), waiting_in(book), files)
 
 
 def open_template(request: Request, results: list[Path], roster: Path | None = None) -> Sheet:
@@ -109,17 +111,14 @@ def fill_column(book: Gradebook, sheet: Sheet, column: Column, request: Request)
             grades.append(_sheet_grade(grade, book.course, request.autograded, factor))
             late += bool(grade.late_share)
     _check_maximum(request, column, grades)
-    filled = fill(sheet, column, grades, partial(_checked, book), replace=request.replace)
+    filled = fill(sheet, column, grades, partial(_checked, book), overwrite=request.replace)
     notes = _column_notes(request, column, factor, late) if filled.points else ()
     return replace(filled, notes=tuple(notes))
 
 
-def write_filled(sheet: Sheet, filled: list[Filled], path: Path) -> list[Filled]:
-    """Write the columns that have any grade, and return them. With none, no file is written."""
-    if used := [each for each in filled if each.points]:
-        with replacing(path) as file:
-            file.buffer.write(sheet.table.written(filled_rows(sheet, used)))
-    return used
+def write_block(sheet: Sheet, block: list[Filled], path: Path) -> None:
+    with replacing(path) as file:
+        file.buffer.write(sheet.table.written(filled_rows(sheet, block)))
 
 
 def waiting_in(book: Gradebook) -> tuple[str, ...]:
@@ -215,11 +214,6 @@ def sheet_notes(sheet: Sheet, used: list[Filled], request: Request) -> Iterator[
     yield from sheet.listing.notes
     if not used:
         return
-    if any(each.points.keys() != used[0].points.keys() for each in used):
-        yield (
-            "Where a student gets only some of their grades, the other cells are the template's. "
-            "Upload before anyone changes those in the LMS."
-        )
     if {*sheet.labels, *(each.column.index for each in used)} != {*range(len(sheet.table.header))}:
         yield "The template's other grades and comments are left out, so the LMS keeps its own."
     if request.lms == "gradescope":

@@ -6,11 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
 from autograder.cli import main
 from autograder.commands import opening
 from autograder.model.submission import Student
 from autograder.publish import in_step, publish
+from autograder.publish.lms.fill import Filled, in_blocks
+from autograder.publish.lms.sheets import Column
 from tests.gradebook.office import attempt, notebook
 from tests.support import write
 
@@ -95,16 +99,48 @@ def test_the_sheet_overwrites_no_file_of_the_term(graded, path):
     assert "a file in use" in triage(f"sheet --file {path}").output
 
 
-def test_the_export_fills_each_column_and_blanks_no_grade(graded):
+def test_the_export_holds_no_cell_that_is_not_our_grade(graded):
     run = export()
 
-    assert run.exit_code == 0, run.output
-    assert [row[5:] for row in rows(graded.root / "up.csv")] == [
-        ["hw1 (11)", "Second homework (13)"],
-        ["4", "4"],
-        ["4", "3.6"],
-        ["4", "2.5"],
+    assert (run.exit_code, "Upload all 2 files" in run.output) == (0, True)
+    first, second = (rows(graded.root / name) for name in ("up.csv", "up-2-of-2.csv"))
+    assert [row[4:] for row in first] == [["Section", "hw1 (11)"], ["", "4"], *[["A", "4"]] * 2]
+    assert second[0][5:] == ["Second homework (13)"]
+    assert second[2:] == [["Quill, Ada", "4711", "1001", "ada", "A", "3.6"]]
+
+
+def test_the_export_leaves_out_grades_that_the_lms_already_has(graded):
+    write(graded.root, {"canvas.csv": CANVAS.replace("A,,8", "A,4.00,8")})
+
+    run = export()
+
+    assert (run.exit_code, "already has 1 grade" in run.output) == (0, True)
+    assert [row[5:] for row in rows(graded.root / "up.csv")[2:]] == [["4", "3.6"]]
+    assert [path.name for path in graded.root.glob("up*")] == ["up.csv"]
+
+
+def test_an_lms_that_is_up_to_date_gets_no_file_and_needs_nobody(graded):
+    write(graded.root, {"canvas.csv": CANVAS.replace("A,,8", "A,4,8").replace(",7,", "4,7,3.6")})
+
+    assert export().exit_code == 0
+    assert not [*graded.root.glob("up*")]
+
+
+@given(st.lists(st.sets(st.integers(0, 5)), max_size=6))
+def test_each_grade_is_in_one_block_and_no_block_has_a_gap(columns):
+    filled = [
+        Filled(Column(index, "", None), {line: f"{index}.{line}" for line in lines}, (), {})
+        for index, lines in enumerate(columns)
     ]
+
+    blocks = in_blocks(filled)
+
+    def cells(group):
+        return sorted((each.column.index, *cell) for each in group for cell in each.points.items())
+
+    assert cells(each for block in blocks for each in block) == cells(filled)
+    assert all(each.points.keys() == block[0].points.keys() for block in blocks for each in block)
+    assert len(blocks) <= len(columns)
 
 
 def test_one_assignments_export_gives_the_same_grade(graded):

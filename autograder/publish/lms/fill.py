@@ -1,12 +1,13 @@
 """Grades into a sheet. It keeps only the rows that get a grade, and the columns that name them.
 
 Any other cell would go up as it was when the sheet was downloaded, and a blank can erase a grade.
-With several assignments, a row that gets only some of its grades keeps the sheet's own in the rest.
+So a file is a full block of our grades, and several assignments may need several files.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from autograder.intake.matching import match_roster
@@ -50,7 +51,7 @@ def fill(
     grades: Sequence[SheetGrade],
     check: Callable[[SheetGrade, tuple[Student, ...]], SheetGrade],
     *,
-    replace: bool,
+    overwrite: bool,
 ) -> Filled:
     """`check` may hold a grade back, given what the sheet says of its students."""
     listing = sheet.listing
@@ -64,7 +65,7 @@ def fill(
     left_out = []
     for row, student in listing.people:
         grade = by_entry.get(student.key)
-        if obstacle := _obstacle(sheet, column, row, student, grade, replace):
+        if obstacle := _obstacle(sheet, column, row, student, grade, overwrite):
             left_out.append(obstacle)
         elif grade:
             points[row.line] = show_points(grade.points)
@@ -75,8 +76,41 @@ def fill(
     return Filled(column, points, tuple(left_out), matching.listed)
 
 
+def only_changes(sheet: Sheet, filled: Filled) -> Filled:
+    """Without the grades that the sheet already has."""
+    changes = {
+        row.line: points
+        for row, _ in sheet.listing.people
+        if (points := filled.points.get(row.line)) and not _holds(row, filled.column, points)
+    }
+    return replace(filled, points=changes)
+
+
+def in_blocks(filled: Sequence[Filled]) -> list[list[Filled]]:
+    """Share the grades out, so that each block has one in every cell. The largest comes first.
+
+    Students with grades in the same columns go together, or columns with grades for the same
+    students. The way with fewer blocks is taken, so there are never more than columns.
+    """
+    columns_of, same_rows, same_columns = defaultdict(list), defaultdict(list), defaultdict(list)
+    for place, each in enumerate(filled):
+        for line in each.points:
+            columns_of[line].append(place)
+        if each.points:
+            same_rows[frozenset(each.points)].append(each)
+    for line, places in columns_of.items():
+        same_columns[*places].append(line)
+    blocks = list(same_rows.values())
+    if len(same_columns) < len(blocks):
+        blocks = [
+            [replace(filled[p], points={n: filled[p].points[n] for n in lines}) for p in places]
+            for places, lines in same_columns.items()
+        ]
+    return sorted(blocks, key=lambda block: -len(block) * len(block[0].points))
+
+
 def filled_rows(sheet: Sheet, filled: Sequence[Filled]) -> Iterator[list[str]]:
-    """The sheet to upload, with its header."""
+    """One block as a sheet to upload, with its header."""
     ours = {each.column.index: each.points for each in filled}
     kept = sorted({*sheet.labels, *ours})
     header = tuple(cell.strip() for cell in sheet.table.header)  # an LMS wants its exact headings
@@ -89,13 +123,17 @@ def filled_rows(sheet: Sheet, filled: Sequence[Filled]) -> Iterator[list[str]]:
             yield [new[n].replace(".", mark) if n in new else _label(row.cells[n]) for n in kept]
 
 
+def _holds(row: Row, column: Column, points: str) -> bool:
+    return show_points(read_number(row.get(column.index))) == points
+
+
 def _obstacle(
     sheet: Sheet,
     column: Column,
     row: Row,
     student: Student,
     grade: SheetGrade | None,
-    replace: bool,
+    overwrite: bool,
 ) -> LeftOut | None:
     existing = row.get(column.index)
     if heading(existing) in _EXCUSED:
@@ -105,11 +143,11 @@ def _obstacle(
     if grade.points is None:
         return LeftOut(student, grade.why_not)
     ours = show_points(grade.points)
-    if show_points(read_number(existing)) == ours:
+    if _holds(row, column, ours):
         return None
     if row.line in sheet.locked:
         return LeftOut(student, "The grade is locked in the LMS.")
-    if existing.strip("-") and heading(existing) not in _NO_GRADE and not replace:
+    if existing.strip("-") and heading(existing) not in _NO_GRADE and not overwrite:
         return LeftOut(student, f"Already has {existing}; --replace writes {ours} over it.")
     return None
 
