@@ -8,13 +8,10 @@ from filelock import FileLock
 
 from autograder.gradebook import Gradebook
 from autograder.model.course import Course
-from autograder.model.grade import StudentGrade
-from autograder.model.storage import dump
 from autograder.publish import FEEDBACK, GRADES, REPORT, findings, grades
-from autograder.publish.feedback import feedback_page
 from autograder.publish.files import replacing
 from autograder.publish.in_step import others_in_step
-from autograder.publish.pages import PageNames, remove_stale_pages, write_page
+from autograder.publish.pages import PageNames, Pages
 from autograder.publish.report import report_page
 from autograder.publish.tally import Tally
 
@@ -25,7 +22,7 @@ class Results:
         self._folder = out / FEEDBACK
         self._folder.mkdir(parents=True, exist_ok=True)
         self._names: dict[str, str] = {}
-        self._ahead: dict[str, int] = {}  # for each page written early, its `_state` at that time
+        self._pages = Pages(self._folder, course)
 
     def write_ahead(self, keys: Iterable[str]) -> None:
         """Write these students' pages while others are being judged, to leave less for the end."""
@@ -33,9 +30,7 @@ class Results:
             names = PageNames()
             self._names = {key: names.claim(key) for key in self._book.students.everyone()}
         for key in self._names.keys() & keys:
-            grade, name = self._book.student_grade(key), self._names[key]
-            write_page(self._folder / name, feedback_page(grade, self._course))
-            self._ahead[name] = self._state(grade, name)
+            self._pages.write(self._names[key], self._book.student_grade(key))
 
     def write(self) -> None:
         with others_in_step(
@@ -59,13 +54,8 @@ class Results:
                     sheet.writerow(grades.row(grade, self._course))
                     said.writerows(findings.rows(grade))
                     name = names.claim(grade.student.key)
-                    if name not in self._ahead or self._ahead[name] != self._state(grade, name):
-                        write_page(self._folder / name, feedback_page(grade, self._course))
+                    self._pages.write(name, grade)
                     tally.add(grade, name)
-            remove_stale_pages(self._folder, names)
+            self._pages.finish(names)
             with replacing(self._out / REPORT) as file:
                 file.writelines(report_page(tally, self._book, self._course))
-
-    def _state(self, grade: StudentGrade, name: str) -> int:
-        page = self._folder / name
-        return hash((dump(grade), page.exists() and page.stat().st_mtime_ns))

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from autograder.errors import InputError
 from autograder.model.result import Result
 from autograder.model.submission import Student
-from autograder.publish import grades, publish
+from autograder.publish import grades, pages, publish
+from autograder.publish.feedback import feedback_page
 from autograder.publish.pages import PageNames
 from autograder.publish.results import Results
 from tests.publish.classroom import COURSE, hand_in, open_book, result
@@ -94,14 +95,34 @@ def test_only_changed_pages_are_written_again(book, tmp_path):
     hand_in(book, "same", result())
     hand_in(book, "changed", result())
     publish(book, COURSE, tmp_path)
-    pages = sorted((tmp_path / "feedback").iterdir())
-    before = [page.stat().st_ino for page in pages]
+    files = sorted((tmp_path / "feedback").iterdir())
+    before = [page.stat().st_ino for page in files]
 
     book.override("changed", "double", Fraction(1), "Copied.", "ta")
     publish(book, COURSE, tmp_path)
 
-    kept = [p.stem for p, inode in zip(pages, before, strict=True) if p.stat().st_ino == inode]
+    kept = [p.stem for p, inode in zip(files, before, strict=True) if p.stat().st_ino == inode]
     assert kept == ["same"]
+
+
+def test_a_page_is_made_again_only_after_a_change_to_it_or_to_the_course(
+    book, tmp_path, monkeypatch
+):
+    for key in ("edited", "removed", "same"):
+        hand_in(book, key, result())
+    publish(book, COURSE, tmp_path)
+    before, made = published(tmp_path), []
+    monkeypatch.setattr(
+        pages, "feedback_page", lambda *a: made.append(a[0].student.key) or feedback_page(*a)
+    )
+
+    (tmp_path / "feedback/edited.html").write_text("Full marks", encoding="utf-8")
+    (tmp_path / "feedback/removed.html").unlink()
+    publish(book, COURSE, tmp_path)
+    assert (made, published(tmp_path)) == (["edited", "removed"], before)
+
+    publish(book, replace(COURSE, title="Another title"), tmp_path)
+    assert "Another title" in (tmp_path / "feedback/same.html").read_text(encoding="utf-8")
 
 
 def test_stale_pages_go_and_other_peoples_files_stay(book, tmp_path):
