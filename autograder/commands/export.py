@@ -103,7 +103,7 @@ def check_destinations(
 def fill_column(book: Gradebook, sheet: Sheet, column: Column, request: Request) -> Filled:
     factor = _factor(column, book.course, request)
     grades, late = [], 0
-    for grade in book.student_grades():
+    for grade in book.student_grades(results=False):
         # A student with no hand-in is skipped, so that their entry cannot take the sheet's row from
         # a hand-in that matches the same person.
         absent = grade.status in (Status.MISSING, Status.SET_ASIDE)

@@ -56,7 +56,7 @@ def write_sheet(term: Term, file: TextIO) -> Written:
     graded = with_gradebooks(term)
     for assignment in graded:
         with open_gradebook(assignment.folder, None) as book:
-            for grade in book.student_grades():
+            for grade in book.student_grades(results=False):
                 for key in book.members.on_roster(grade.student.key):
                     if key in listed:
                         listed[key].add(assignment.name, grade)

@@ -21,6 +21,7 @@ from autograder.gradebook.facts import FactReader, Facts
 from autograder.gradebook.history import History
 from autograder.gradebook.members import Members
 from autograder.gradebook.policy import Lateness, has_slip_days, local, show_time, zone_of
+from autograder.gradebook.rubric import Rubric, rubric_of
 from autograder.gradebook.scoring import TOTAL, Rules, status_of
 from autograder.gradebook.slip_days import Ledger
 from autograder.gradebook.store import Store
@@ -115,11 +116,19 @@ class Gradebook:
 
     def student_grade(self, key: str) -> StudentGrade:
         with self.transaction(write=False):
-            return self._student_grade(self.facts(key))
+            return self._student_grade(self.facts(key), self.rubrics(), results=True)
 
-    def student_grades(self) -> Iterator[StudentGrade]:
-        """Every student's grade, in order of key."""
-        return self._each(self._student_grade)
+    def student_grades(self, *, results: bool = True) -> Iterator[StudentGrade]:
+        """Every student's grade, in order of key. A sheet is quicker without the `results`."""
+
+        def grades(page: list[Facts]) -> list[StudentGrade]:
+            rubrics = self.rubrics()
+            return [self._student_grade(facts, rubrics, results=results) for facts in page]
+
+        return self._pages(grades)
+
+    def rubrics(self) -> dict[str, Rubric]:
+        return {question.name: rubric_of(self.db, question) for question in self.course.written}
 
     def outstanding(self) -> Outstanding:
         causes = [cause for cause in self.causes() if cause.open]
@@ -198,15 +207,19 @@ class Gradebook:
 
     def unmarked(self) -> int:
         """How many written answers wait for a mark."""
-        rows = self.db.execute(
-            "SELECT student, question FROM answers a WHERE NOT EXISTS"
-            " (SELECT 1 FROM overrides WHERE student = a.student AND target IN (a.question, ?))",
-            (TOTAL,),
-        ).fetchall()
         with self.transaction(write=False):  # a change to the rubric can void a stored mark
-            given = {key: {*marks.marks_of(self.db, key, self.course)} for key in dict(rows)}
-        written = {question.name for question in self.course.written}
-        return sum(name in written and name not in given[key] for key, name in rows)
+            rubrics = self.rubrics()
+            rows = self.db.execute(
+                "SELECT question, items, points, count(*) FROM marked_answers a WHERE NOT EXISTS"
+                " (SELECT 1 FROM overrides WHERE student = a.student AND target IN (a.question, ?))"
+                " GROUP BY 1, 2, 3",
+                (TOTAL,),
+            ).fetchall()
+        return sum(
+            answers
+            for name, items, typed, answers in rows
+            if name in rubrics and marks.worth(rubrics[name], items, typed) is None
+        )
 
     def take_moves(self) -> list[Move]:
         """Log and return each score from the tests that has changed since it was last reported."""
@@ -300,18 +313,24 @@ class Gradebook:
         return self._ledger.apply(late, self.course.name, self.members.on_roster(key))
 
     def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
+        return self._pages(lambda page: [view(facts) for facts in page])
+
+    def _pages(self, view: Callable[[list[Facts]], list[T]]) -> Iterator[T]:
         query = "SELECT key FROM students WHERE key > ? ORDER BY key LIMIT ?"
         last = ""
         while True:
             with self.transaction(write=False):
                 keys = [key for (key,) in self.db.execute(query, (last, PAGE))]
-                page = [view(self.facts(key)) for key in keys]
+                page = view([self.facts(key) for key in keys])
             if not keys:
                 return
             yield from page
             last = keys[-1]
 
-    def _student_grade(self, facts: Facts) -> StudentGrade:
-        given = marks.marks_of(self.db, facts.student.key, self.course)
-        result, findings = self.store.result(facts.work), self.store.findings(facts.work)
-        return self.rules.student_grade(facts, result, given, findings)
+    def _student_grade(
+        self, facts: Facts, rubrics: dict[str, Rubric], *, results: bool
+    ) -> StudentGrade:
+        store, work = self.store, facts.work
+        given = marks.marks_of(self.db, facts.student.key, rubrics)
+        shown = (store.result(work), store.findings(work)) if results else (None, {})
+        return self.rules.student_grade(facts, store.points(work), given, *shown)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from autograder.model.storage import dump, load
+from autograder.intake.roster import Roster
+from autograder.model.storage import load
 from autograder.model.submission import Student
 
 
@@ -62,22 +63,23 @@ class History:
             return int(row[0])
         return self.record(Kind.DOWNLOAD, text, "", digest, source)
 
-    def record_roster(self, roster: Sequence[Student], source: str = "") -> None:
+    def record_roster(self, students: Sequence[Student], source: str = "") -> None:
+        roster = Roster(students)
         if source or not self.is_in_force(roster):
             text = f"A roster of {len(roster):,}{source and f', from {source}'}"
-            self.record(Kind.ROSTER, text, "", dump(roster).decode(), source)
+            self.record(Kind.ROSTER, text, "", roster.stored, source)
 
-    def is_in_force(self, roster: Sequence[Student]) -> bool:
+    def is_in_force(self, roster: Roster) -> bool:
         return self._is_latest(roster, "undone_by IS NULL")
 
-    def is_latest_from_term(self, roster: Sequence[Student]) -> bool:
+    def is_latest_from_term(self, roster: Roster) -> bool:
         """Whether the term last gave this roster, even if staff have since set another."""
         return self._is_latest(roster, "source != ''")
 
-    def _is_latest(self, roster: Sequence[Student], condition: str) -> bool:
+    def _is_latest(self, roster: Roster, condition: str) -> bool:
         query = f"SELECT subject FROM actions WHERE kind = ? AND {condition} ORDER BY id DESC"
         row = self._db.execute(f"{query} LIMIT 1", (Kind.ROSTER,)).fetchone()
-        return bool((row[0] if row else "[]") == dump(roster).decode())
+        return bool((row[0] if row else "[]") == roster.stored)
 
     def rosters(self) -> Iterator[tuple[Student, ...]]:
         """The roster in force, then those that it replaced."""

@@ -8,9 +8,9 @@ import json
 import sqlite3
 from datetime import datetime
 from fractions import Fraction
+from functools import lru_cache
 
-from autograder.gradebook.rubric import rubric_of
-from autograder.model.course import Course
+from autograder.gradebook.rubric import Rubric
 from autograder.model.grade import Mark
 
 SCHEMA = """
@@ -72,22 +72,29 @@ CREATE TABLE claims (
 );
 """
 
+_points = lru_cache(maxsize=1024)(Fraction)  # parsing one is slow, and a class has few
 
-def marks_of(db: sqlite3.Connection, student_key: str, course: Course) -> dict[str, Mark]:
+
+def marks_of(
+    db: sqlite3.Connection, student_key: str, rubrics: dict[str, Rubric]
+) -> dict[str, Mark]:
     """The marks that count, by question."""
     rows = db.execute(
         """SELECT question, items, points, comment, marker, at FROM marked_answers
         WHERE student = ? AND mark IS NOT NULL""",
         (student_key,),
     ).fetchall()
-    questions = {question.name: question for question in course.written}
     marks = {}
     for name, items, typed, comment, marker, at in rows:
-        if name not in questions:
-            continue
-        rubric, keys = rubric_of(db, questions[name]), json.loads(items)
-        points = rubric.worth(keys, None if typed is None else Fraction(typed))
-        if points is not None:
-            ticked = rubric.ticked(keys) if typed is None else ()  # typed points replace the items
+        if name in rubrics and (points := worth(rubrics[name], items, typed)) is not None:
+            # Typed points replace the items.
+            ticked = rubrics[name].ticked(json.loads(items)) if typed is None else ()
             marks[name] = Mark(points, marker, datetime.fromisoformat(at), ticked, comment)
     return marks
+
+
+def worth(rubric: Rubric, items: str | None, typed: str | None) -> Fraction | None:
+    """The points of a row of `marked_answers`. None if it has no mark that counts."""
+    if typed is not None:
+        return rubric.worth((), _points(typed))
+    return None if items is None else rubric.worth(json.loads(items), None)

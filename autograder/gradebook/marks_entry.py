@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.errors import InputError
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.rubric import Rubric, rubric_of
+from autograder.gradebook.rubric import Rubric
 from autograder.intake.answers import Answer, Place
 from autograder.model.storage import show_points
 
@@ -68,7 +68,7 @@ class Marks:
     def __init__(self, book: Gradebook) -> None:
         self._book = book
         self._db = book.db
-        self.questions = {q.name: rubric_of(book.db, q) for q in book.course.written}
+        self.questions = book.rubrics()
 
     def answer(self, number: int) -> Written | None:
         return next(self._select("id = ?", number), None)

@@ -14,13 +14,12 @@ from autograder.gradebook.database import state_of
 from autograder.gradebook.history import History
 from autograder.gradebook.students import Students
 from autograder.intake.matching import match_roster
-from autograder.intake.roster import current_roster
-from autograder.model.submission import Student
+from autograder.intake.roster import Roster, current_roster
 
 
-def term_roster(policy: LatePolicy) -> tuple[Student, ...]:
+def term_roster(policy: LatePolicy) -> Roster:
     path = policy.roster if isinstance(policy, TermPolicy) else None
-    return current_roster(path) if path else ()
+    return current_roster(path) if path else Roster()
 
 
 class Members:

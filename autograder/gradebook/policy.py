@@ -28,6 +28,8 @@ def lateness(receipt: Receipt, policy: LatePolicy, extension: datetime | None = 
         if not receipt.flagged_late or extension:
             return Lateness()
         return _flagged(policy)
+    if receipt.time.tzinfo and receipt.time.timestamp() <= policy.due.timestamp():
+        return Lateness()  # as most are, and counting days is slow
     deadline = max(policy.due, extension or policy.due, key=datetime.timestamp)
     deadline, time = local(deadline, policy), local(receipt.time, policy)
     days = days_late(time, deadline, timedelta(minutes=policy.grace_minutes))

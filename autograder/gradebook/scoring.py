@@ -25,7 +25,7 @@ from autograder.intake.layouts.moodle import zip_date
 from autograder.intake.order import is_later, untimed_lms
 from autograder.intake.table import read_number
 from autograder.model.course import Course
-from autograder.model.finding import Credit, Findings
+from autograder.model.finding import Findings
 from autograder.model.grade import (
     Decision,
     Mark,
@@ -35,8 +35,9 @@ from autograder.model.grade import (
     StudentDoubt,
     StudentGrade,
 )
-from autograder.model.result import Doubt, QuestionResult, Result
+from autograder.model.result import Doubt, Result
 from autograder.model.storage import show_points
+from autograder.model.storage import total as sum_of
 from autograder.model.submission import Receipt, Status, Submission
 
 T = TypeVar("T")
@@ -84,22 +85,24 @@ class Rules:
     def student_grade(
         self,
         facts: Facts,
-        result: Result | None,
+        tested: dict[str, Fraction],
         marks: dict[str, Mark],
+        result: Result | None,
         findings: dict[str, Findings],
     ) -> StudentGrade:
+        """`tested` is what the tests gave. The result and findings are only there to be shown."""
         status, reason = status_of(facts)
         if status not in (Status.GRADED, Status.GRADER_FAILED):
-            result = None
+            tested, result = {}, None
         overrides = self._in_force(facts)
         doubts = self.doubts(facts)
         awards = _awards(doubts, facts)
-        scores = self._scores(facts, result, {} if facts.tied else marks, awards)
+        scores = self._scores(facts, tested, {} if facts.tied else marks, awards)
         late = self.lateness(facts)
         total = _sum(scores.values())
         if TOTAL in overrides:
             total = overrides[TOTAL].points
-        elif total is not None:
+        elif total is not None and late.share:
             total *= 1 - late.share
         submission = facts.submission or Submission(None)
         return StudentGrade(
@@ -129,7 +132,7 @@ class Rules:
             ),
             awards=awards,
             findings=findings if result else {},
-            credits=facts.credits if result else {},
+            credits=facts.credits if tested else {},
         )
 
     def doubts(self, facts: Facts) -> tuple[StudentDoubt, ...]:
@@ -206,11 +209,17 @@ class Rules:
         }
 
     def _scores(
-        self, facts: Facts, result: Result | None, marks: dict[str, Mark], awards: Iterable[str]
+        self,
+        facts: Facts,
+        tested: dict[str, Fraction],
+        marks: dict[str, Mark],
+        awards: Iterable[str],
     ) -> dict[str, Fraction | None]:
         earned: dict[str, Fraction | None] = {name: mark.points for name, mark in marks.items()}
-        if result:
-            earned |= {q.name: _credited(q, facts.credits.get(q.name)) for q in result.questions}
+        earned |= tested
+        for name, credit in facts.credits.items():
+            if credit.points is not None and name in tested:
+                earned[name] = max(tested[name], min(credit.points, self.maxima[name]))
         earned |= {name: self.maxima[name] for name in awards}
         earned |= dict.fromkeys(facts.overrides)  # an override that no longer fits gives None
         earned |= {name: override.points for name, override in self._in_force(facts).items()}
@@ -277,12 +286,6 @@ def _lateness(receipt: Receipt, facts: Facts, policy: LatePolicy) -> Lateness:
     return inherited([*stated, *(lateness(other, policy, until) for other in facts.others)])
 
 
-def _credited(question: QuestionResult, credit: Credit | None) -> Fraction:
-    if credit is None or credit.points is None:
-        return question.earned
-    return max(question.earned, min(credit.points, question.points))
-
-
 def _awards(doubts: Iterable[StudentDoubt], facts: Facts) -> dict[str, str]:
     """The reason for each question that gets full points. An override of the question wins."""
     return {
@@ -299,9 +302,6 @@ def _unique[T](values: Iterable[T]) -> tuple[T, ...]:
 
 
 def _sum(scores: Iterable[Fraction | None]) -> Fraction | None:
-    total = Fraction(0)
-    for score in scores:
-        if score is None:
-            return None
-        total += score
-    return total
+    every = [*scores]
+    known = [score for score in every if score is not None]
+    return sum_of(known) if len(known) == len(every) else None

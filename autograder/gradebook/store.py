@@ -4,16 +4,18 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
+from fractions import Fraction
 
 from autograder import __version__
 from autograder.gradebook.answers import Origin, record_answers
 from autograder.gradebook.attempts import Arrival, Attempt, digest_of, latest, on_arrival, replay
 from autograder.gradebook.database import transaction
+from autograder.gradebook.points import points_in
 from autograder.intake.several import choose_work
 from autograder.model.course import Course
 from autograder.model.finding import Findings
 from autograder.model.result import Result
-from autograder.model.storage import dump, load
+from autograder.model.storage import dump, load, total
 from autograder.model.submission import Receipt, Submission, Upload, Work
 
 
@@ -129,15 +131,16 @@ class Store:
 
     def ungraded(self, key: str | None = None) -> dict[str, list[str]]:
         """The students' keys for each piece of work that counts and still needs to be judged."""
+        whose = "?1 IS NULL" if key is None else "s.key = ?1"
         rows = self._db.execute(
             "SELECT a.work, s.key FROM students s JOIN attempts a ON a.id = s.attempt"
-            " WHERE a.work NOT NULL AND NOT s.tied AND s.key = coalesce(?, s.key)",
-            (key,),
+            f" WHERE a.work NOT NULL AND NOT s.tied AND {whose} AND NOT EXISTS"
+            " (SELECT 1 FROM results WHERE work = a.work AND edition = ?2 AND failure = '')",
+            (key, self.judge_edition),
         ).fetchall()
         owners: dict[str, list[str]] = {}
         for work, owner in rows:
-            if not self.is_graded(work):
-                owners.setdefault(work, []).append(owner)
+            owners.setdefault(work, []).append(owner)
         return owners
 
     def is_graded(self, work: str) -> bool:
@@ -148,10 +151,11 @@ class Store:
         return row.fetchone() is not None
 
     def result(self, work: str | None) -> Result | None:
-        row = self._db.execute(
-            "SELECT result FROM results WHERE work = ? AND edition = ?", (work, self.judge_edition)
-        ).fetchone()
-        return load(row[0], Result) if row else None
+        return load(stored, Result) if (stored := self._result(work)) else None
+
+    def points(self, work: str | None) -> dict[str, Fraction]:
+        """What the tests gave each question. This is several times as fast as `result`."""
+        return points_in(stored) if (stored := self._result(work)) else {}
 
     def findings(self, work: str | None) -> dict[str, Findings]:
         query = "SELECT question, findings FROM findings WHERE work = ? AND edition = ?"
@@ -160,14 +164,20 @@ class Store:
 
     def record(self, work: str, result: Result) -> None:
         """Store a result. It replaces a grader failure, but never a result from another run."""
-        earned = None if result.earned is None else str(result.earned)
+        stored = dump(result)
+        earned = None if result.staff_failure else str(total(points_in(stored).values()))
         doubts = dump(result.staff_doubts).decode() if result.staff_doubts else ""
         self._db.execute(
             "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (work, edition)"
             " DO UPDATE SET failure = ?3, doubts = ?4, earned = ?5, result = ?6"
             " WHERE failure != ''",
-            (work, self.judge_edition, result.staff_failure, doubts, earned, dump(result)),
+            (work, self.judge_edition, result.staff_failure, doubts, earned, stored),
         )
+
+    def _result(self, work: str | None) -> bytes:
+        query = "SELECT result FROM results WHERE work = ? AND edition = ?"
+        row = self._db.execute(query, (work, self.judge_edition)).fetchone()
+        return row[0] if row else b""
 
     def _read(self, key: str, attempt: Attempt) -> Submission:
         """Find the work among an attempt's files, and store it under this edition.

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.intake import worksheet
 from autograder.intake.matching import GROUP, Matching, lms_id, match_roster, same_person
 from autograder.intake.table import Row, Table, heading, read_table, table_bytes
+from autograder.model.storage import dump
 from autograder.model.submission import Student
 
-__all__ = ["Matching", "current_roster", "match_roster", "read_roster"]
+__all__ = ["Matching", "Roster", "current_roster", "match_roster", "read_roster"]
 
 # Each list is in order of preference.
 _USERNAMES = ("username", "user", "login", "login id", "sis login id", "netid")
@@ -59,6 +60,13 @@ class Listing:
     notes: tuple[str, ...]  # for staff: every row that was left out, and why
 
 
+class Roster(tuple[Student, ...]):
+    @cached_property
+    def stored(self) -> str:
+        """As a gradebook holds it. A site compares the two at each request."""
+        return dump(self).decode()
+
+
 def read_roster(path: Path, tell: Callable[[str], None] = lambda note: None) -> tuple[Student, ...]:
     return _roster_in(read_table(path, HEADINGS), tell)
 
@@ -88,13 +96,13 @@ def _roster_in(table: Table, tell: Callable[[str], None]) -> tuple[Student, ...]
     return tuple(students.values())
 
 
-def current_roster(path: Path) -> tuple[Student, ...]:
+def current_roster(path: Path) -> Roster:
     """A term's roster, which may still be empty. It is parsed again only after an edit."""
     return _term_roster(path, table_bytes(path))
 
 
 @lru_cache(maxsize=2)
-def _term_roster(path: Path, content: bytes) -> tuple[Student, ...]:
+def _term_roster(path: Path, content: bytes) -> Roster:
     table = read_table(path, HEADINGS)
     if worksheet.is_moodle(table):
         raise InputError(
@@ -102,7 +110,7 @@ def _term_roster(path: Path, content: bytes) -> tuple[Student, ...]:
             "This is a Moodle worksheet, whose numbers and times hold for one assignment alone.",
             "Use the course's list of participants, and give worksheets to `grade --roster`.",
         )
-    return _roster_in(table, lambda note: None) if table.rows else ()
+    return Roster(_roster_in(table, lambda note: None) if table.rows else ())
 
 
 def students_in(table: Table) -> Listing:

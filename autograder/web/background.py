@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from threading import Event, Lock, Thread
-from typing import TypeVar
 
 from autograder.config import LatePolicy
 from autograder.gradebook import Gradebook
@@ -16,7 +15,7 @@ from autograder.model.course import Course
 from autograder.publish import publish
 from autograder.web.alike import Alike, find_alike, texts_version
 
-T = TypeVar("T")
+_WRITING = Lock()  # a term's assignments take turns, or a start would run a process for each
 
 
 class Publisher:
@@ -53,14 +52,15 @@ class Publisher:
 
     def _publish(self) -> None:
         self._closing.wait(max(self._rested - time.monotonic(), 0))
-        with self._lock:
-            self._waiting = False
-        start = time.monotonic()
-        try:
-            _elsewhere(_write_results, self._out, *self._wanted)
-            self.problem = ""
-        except Exception as error:  # shown on every page; the marks themselves are safe
-            self.problem = str(error)
+        with _WRITING:
+            with self._lock:
+                self._waiting = False
+            start = time.monotonic()
+            try:
+                _elsewhere(_write_results, self._out, *self._wanted)
+                self.problem = ""
+            except Exception as error:  # shown on every page; the marks themselves are safe
+                self.problem = str(error)
         self._rested = 2 * time.monotonic() - start  # rest for as long as the pass took
 
 

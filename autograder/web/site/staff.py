@@ -43,7 +43,7 @@ def sheet() -> ResponseReturnValue:
 @pages.get("/grades")
 def grades() -> ResponseReturnValue:
     text, course = StringIO(), book().course
-    rows = (row(grade, course) for grade in book().student_grades())
+    rows = (row(grade, course) for grade in book().student_grades(results=False))
     csv.writer(text).writerows([header(course), *rows])
     return attachment(f"{course.name}-{GRADES}", text.getvalue().encode())
 

@@ -55,7 +55,7 @@ class Standing:
 
 def home() -> str:
     opened = (each for each in site().term.assignments if each.is_open(g.arrived))
-    standings = [_standing(each) for each in opened if each.name in site().served]
+    standings = [_standing(each, with_grade=False) for each in opened if each.name in site().served]
     return render_template("site/home.html", standings=standings, slip=_slip_days())
 
 
@@ -128,17 +128,18 @@ def _page(problem: str = "") -> str:
     )
 
 
-def _standing(asked: Assignment) -> Standing:
-    grade, receipts = None, []
+def _standing(asked: Assignment, *, with_grade: bool = True) -> Standing:
+    """A late grade reads every earlier gradebook, so a list of assignments goes without."""
+    grade, extension, receipts = None, None, []
     # A mistake in the term's files, of which staff are told, must not keep work from coming in.
     with suppress(TriageError), site().served[asked.name].open() as book:
         if key := book.members.row_of(person().key):
-            grade = book.student_grade(key)
+            grade = book.student_grade(key) if with_grade else None
+            extension = book.facts(key).extension
             receipts = [each.receipt for each in book.store.attempts(key) if not each.by]
     hand_ins = site().hand_ins.of_student(person().key, asked.name)
     filed = {each.origin for each in receipts}
     is_filed = all(each.problem or each.origin in filed for each in hand_ins)
-    extension = grade.extension if grade else None
     # Someone who may still hand in must not see the hidden results.
     grace = timedelta(minutes=asked.late.grace_minutes)
     has_time = extension is not None and g.arrived <= extension.until + grace
