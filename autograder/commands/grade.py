@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.authoring.build import ensure_built
-from autograder.authoring.catalogue import read_key
 from autograder.commands import batch
 from autograder.config import CONFIG_FILE, Config, load_config
 from autograder.errors import TriageError
@@ -19,8 +18,10 @@ from autograder.gradebook.settlements import take_lapsed_awards
 from autograder.intake.download import open_download
 from autograder.intake.roster import read_roster
 from autograder.model.submission import Status
-from autograder.publish.results import Results
 from autograder.workers.executors import Executor, WorkerOptions, silently
+lazy from autograder.authoring.catalogue import read_key
+lazy from autograder.commands import hints as hint_search
+lazy from autograder.publish.results import Results
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +106,7 @@ def _find_hints(
 ) -> bool:
     """False if it was interrupted. The scores are written, so nothing here may end the command."""
     try:
-        from autograder.commands import hints  # which is slow to import
-
-        hints.search(book, read_key(config), executor, waiting, progress)
+        hint_search.search(book, read_key(config), executor, waiting, progress)
     except KeyboardInterrupt:
         return False
     except TriageError as error:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -73,6 +74,7 @@ class _Notebook(msgspec.Struct):
 _DECODER = msgspec.json.Decoder(_Notebook)
 
 
+@lru_cache(maxsize=1)  # the file that was chosen is read next for its written answers
 def read_cells(data: bytes, name: str) -> tuple[Cell, ...]:
     """Read a notebook or its export as a script. Content decides which, not the file's name."""
     if len(data) > MAX_VALUES and sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
@@ -152,10 +154,7 @@ def _cell(cell: _Cell, name: str) -> Cell:
         _check_conflict(text, name)  # notebook-aware merge tools put the markers inside cells
     elif ";base64," in text:
         text = PASTED_PICTURE.sub(LEFT_OUT, text)
-    otter = _field(cell.metadata, "otter", dict)
-    ignored = "otter_ignore" in _field(cell.metadata, "tags", list) or otter.get("ignore") is True
-    checks = tuple(_clean(str(test)) for test in _field(otter, "tests", list))
-    grade_id = _clean(_field(_field(cell.metadata, "nbgrader", dict), "grade_id", str))
+    ignored, checks, grade_id = _settings(cell.metadata) if cell.metadata else (False, (), "")
     if not isinstance(cell.execution_count, int):
         return Cell(kind, text, ignored, checks, grade_id=grade_id)
     outputs = bytes(cell.outputs)
@@ -163,6 +162,14 @@ def _cell(cell: _Cell, name: str) -> Cell:
     passes = dict.fromkeys((plain or html).decode(errors="replace") for plain, html in passed)
     ran_cleanly = not _ERROR_OUTPUT.search(outputs)
     return Cell(kind, text, ignored, checks, ran_cleanly, tuple(passes), grade_id=grade_id)
+
+
+def _settings(metadata: Any) -> tuple[bool, tuple[str, ...], str]:
+    """Whether otter ignores the cell, the tests that it runs after it, and nbgrader's id."""
+    otter = _field(metadata, "otter", dict)
+    ignored = "otter_ignore" in _field(metadata, "tags", list) or otter.get("ignore") is True
+    checks = tuple(_clean(str(test)) for test in _field(otter, "tests", list))
+    return ignored, checks, _clean(_field(_field(metadata, "nbgrader", dict), "grade_id", str))
 
 
 def _field(metadata: Any, key: str, kind: type) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from os.path import commonprefix
+from itertools import takewhile
 
 from autograder.intake.attempt import Claim
 from autograder.intake.entries import FileEntry
@@ -28,7 +28,7 @@ def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
     # Titles and usernames both hold underscores. The receipts show where the title ends; without
     # them, the title is the prefix that the whole class shares.
     titles = [owner.removesuffix(student.key) for owner, student in students.items()]
-    shared = commonprefix(titles or [each["owner"] for each in found])  # noqa: RUF071
+    shared = _common_start(titles or [each["owner"] for each in found])
     title = shared[: shared.rfind("_") + 1]
     if not students and ("_attempt_" not in "".join(tops) or not title):
         return {}
@@ -42,3 +42,8 @@ def claims(entries: Sequence[FileEntry]) -> dict[str, Claim]:
         if student.key:
             claimed[each[0]] = Claim(Receipt((student,), each["stem"], time), each["file"])
     return claimed
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    shared = takewhile(lambda letters: len({*letters}) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in shared)

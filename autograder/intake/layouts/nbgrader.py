@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from dateutil import parser, tz
+lazy from dateutil import parser, tz
 
 from autograder.errors import InputError
 from autograder.intake.attempt import Attempt, Download
