@@ -1,7 +1,8 @@
 """A very large class, a tenth of it hostile, graded while parts of the grader are killed.
 
-As root it also mounts a small scratch disk and fills it. It fails on any wrong grade, on memory
-that grows, and on anything left behind.
+As root it also mounts a small scratch disk and fills it. The last students then hand in on the
+site, which is killed too. It fails on any wrong grade, on memory that grows, and on anything left
+behind.
 """
 
 import argparse
@@ -19,16 +20,19 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import yaml
+from openpyxl import Workbook
 
 from autograder.authoring.build import ensure_built
+from autograder.commands.links import make_links
+from autograder.commands.opening import open_gradebook
 from autograder.commands.simulate import Simulated, simulate
 from autograder.config import load_config
 from autograder.model.submission import Status
-from benchmarks import courses
+from benchmarks import courses, cpu
 from benchmarks.harness import TRIAGE, environment, table
 from tests.support import code
 
-LIMITS = {"statement_seconds": 0.3, "case_seconds": 0.2, "memory_mb": 256, "disk_mb": 16}
+LIMITS = {"statement_seconds": 1, "case_seconds": 0.2, "memory_mb": 384, "disk_mb": 16}
 HOSTILE = [
     "while True: pass",
     "import time; time.sleep(99)",
@@ -39,8 +43,22 @@ HOSTILE = [
     "kept = [b'x' * 10**7 for _ in range(10**6)]",
     "import os; [os.fork() for _ in range(64)]",
     "import os; os.write(3, os.urandom(99))",
+    "import tempfile; [tempfile.mkdtemp() for _ in range(10**6)]",
+    "import subprocess; subprocess.Popen(['sleep', '999']); raise SystemExit",
+    "import _thread, time; [_thread.start_new_thread(time.sleep, (99,)) for _ in range(10**4)]",
+]
+# Wrong answers for the judge to rebuild: a library's import, then a value of one of its types.
+RETURNED = [
+    ("import pandas", "pandas.DataFrame({'a': range(10**5), 'b': 'text'})"),
+    ("import pandas", "pandas.Series(['a', 'b'] * 10**4, dtype='category')"),
+    ("import pandas", "pandas.date_range('2031', periods=10**4, freq='h', tz='UTC')"),
+    ("import scipy.sparse", "scipy.sparse.eye_array(10**4, format='csr')"),
+    ("import scipy.sparse", "scipy.sparse.coo_array((2**40, 2**40))"),
+    ("import collections", "collections.defaultdict(list, {n: [n] for n in range(10**4)})"),
 ]
 IN_A_FUNCTION = "evaluate"
+ON_SITE = 20  # one student in so many
+SITE_SECONDS = 1800  # the most that their grading may take
 
 
 def main() -> None:
@@ -54,17 +72,21 @@ def main() -> None:
             yaml.safe_dump(yaml.safe_load(settings.read_bytes()) | {"limits": LIMITS})
         )
         students = _class(course, Path(name, "class"), size)
+        on_site = {each.key: _take(each.path) for each in students[-size // ON_SITE :]}
+        roster = _roster(Path(name, "roster.xlsx"), students)
         command = [TRIAGE, "grade", Path(name, "class"), "--course", course, "--no-hints"]
+        command += ["--roster", roster]
         started = time.monotonic()
         _disturbed_run(command, disk, course / "results/feedback")
         samples = _watched_run(command, disk)
+        _hand_in_on_site(course, disk, on_site)
         seconds = time.monotonic() - started
         wrong = [*_wrong_grades(course, students)]
         left = [*disk.iterdir(), *_users_of(disk)]
         early, late = (_least(samples, tenth) for tenth in (2, 8))
         table(
             ["measure", "value"],
-            ["submissions", size],
+            ["submissions, and those of them on the site", f"{size}, {len(on_site)}"],
             ["seconds", round(seconds)],
             ["wrong grades", len(wrong)],
             ["files and processes left", len(left)],
@@ -92,21 +114,43 @@ def _class(course: Path, folder: Path, size: int) -> list[Simulated]:
     students = simulate(load_config(course), folder, size)
     readable = [student for student in students if student.status is Status.GRADED]
     for number, (student, attack) in enumerate(zip(readable[::10], cycle(HOSTILE))):
-        notebook = json.loads(student.path.read_bytes())
         if number % 5:
+            notebook = json.loads(student.path.read_bytes())
             notebook["cells"].insert(1, code(attack))
-        else:  # with no check cell, so that the earlier and better definition does not count
-            check = f'grader.check("{IN_A_FUNCTION}")'
-            notebook["cells"] = [c for c in notebook["cells"] if "".join(c["source"]) != check]
-            notebook["cells"].append(code(f"def {IN_A_FUNCTION}(*a, **k):\n    {attack}"))
-            student.faults[IN_A_FUNCTION] = "hostile"
-        student.path.write_text(json.dumps(notebook), encoding="utf-8")
+            student.path.write_text(json.dumps(notebook), encoding="utf-8")
+        else:
+            _replace_answer(student, "", attack)
+    for student, (imports, value) in zip(readable[5::40], cycle(RETURNED)):
+        _replace_answer(student, imports, f"return {value}")
     return students
 
 
-def _start(command: list, disk: Path) -> psutil.Popen:
+def _replace_answer(student: Simulated, imports: str, body: str) -> None:
+    """With no check cell, so that the earlier and better definition does not count."""
+    notebook, check = json.loads(student.path.read_bytes()), f'grader.check("{IN_A_FUNCTION}")'
+    notebook["cells"] = [c for c in notebook["cells"] if "".join(c["source"]) != check]
+    notebook["cells"].append(code(f"{imports}\ndef {IN_A_FUNCTION}(*a, **k):\n    {body}"))
+    student.path.write_text(json.dumps(notebook), encoding="utf-8")
+    student.faults[IN_A_FUNCTION] = body
+
+
+def _take(path: Path) -> bytes:
+    data = path.read_bytes()
+    path.unlink()
+    return data
+
+
+def _roster(path: Path, students: list[Simulated]) -> Path:
+    book = Workbook()
+    for key in ("id", *(student.key for student in students)):
+        book.active.append([key])
+    book.save(path)
+    return path
+
+
+def _start(command: list, disk: Path, stdout: int = subprocess.DEVNULL) -> psutil.Popen:
     variables = environment(TRIAGE) | {"TMPDIR": str(disk)}
-    return psutil.Popen(command, env=variables, stdout=subprocess.DEVNULL)
+    return psutil.Popen(command, env=variables, stdout=stdout)
 
 
 def _disturbed_run(command: list, disk: Path, feedback: Path) -> None:
@@ -148,6 +192,30 @@ def _watched_run(command: list, disk: Path) -> list[tuple[int, int]]:
                 samples.append((memory >> 20, sum(process.num_fds() for process in ours)))
         time.sleep(1)
     return samples
+
+
+def _hand_in_on_site(course: Path, disk: Path, files: dict[str, bytes]) -> None:
+    """The server is killed just after the last receipt, and another must grade what it took."""
+    command = [TRIAGE, "serve", "--course", course, "--port", "0"]
+    with _start(command, disk, subprocess.PIPE) as main:
+        try:
+            server = cpu.Server(main.pid, main.stdout.readline().decode().split()[1])
+            for link in make_links(course, server.url, only=[*files]):
+                browser = cpu.Browser(server)
+                browser.visit(link.address)
+                browser.visit("assignment/triage")
+                browser.visit(
+                    browser.address, [("files", ("triage.ipynb", files[link.person.key]))]
+                )
+        finally:
+            main.kill()
+    with _start(command, disk) as main, open_gradebook(course, None) as book:
+        deadline = time.monotonic() + SITE_SECONDS
+        while time.monotonic() < deadline and main.poll() is None:
+            time.sleep(2)
+            if all(map(book.store.attempts, files)) and not book.store.ungraded():
+                break
+        main.terminate()
 
 
 def _least(samples: list[tuple[int, int]], tenth: int) -> list[int]:

@@ -10,7 +10,6 @@ courses, the results, and `findings.txt`, which shows each answer with what was 
 import argparse
 import csv
 import json
-import resource
 import shutil
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
@@ -19,6 +18,7 @@ from random import Random
 
 from autograder.commands.opening import open_gradebook
 from autograder.config import load_config
+from benchmarks import cpu
 from benchmarks.harness import TRIAGE, run, table
 from benchmarks.lesson_mistakes import RIGHT, SLIPS
 from tests.support import (
@@ -38,20 +38,12 @@ QUESTIONS = ("question_1", "question_2", "question_3")
 TUNED_ON = 250  # wrong answers, drawn with seed 17, that were read while the search was written
 
 
-def cpu_seconds(*command: object) -> float:
-    """Of the command and all its processes."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def grade(course: Path, notebooks: dict[str, dict], answers: dict[str, str]) -> tuple[dict, float]:
     """Each student's rows of findings.csv, and the CPU time that the search added."""
     files = {f"{name}.ipynb": json.dumps(each) for name, each in notebooks.items()}
     command = TRIAGE, "grade", write(course / "class", files), "--course", course
     run(*command, "--no-hints")
-    seconds = cpu_seconds(*command)
+    seconds = cpu.of_command(*command)
     rows = defaultdict(list)
     with (course / "results/findings.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):

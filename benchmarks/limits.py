@@ -6,6 +6,7 @@ The three time limits are tried at low settings. Every other limit has its defau
 
 import csv
 import html
+import io
 import json
 import os
 import shutil
@@ -13,11 +14,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 
+from openpyxl import Workbook
+
+from benchmarks import limits_site
 from benchmarks.harness import TRIAGE, environment, run, table
+from benchmarks.limits_site import SITE_LIMITS, SiteLimit
 from tests.intake.samples import folder_of, zipped
 from tests.support import case, code, markdown, notebook, question, raw, write_course
 
@@ -32,6 +38,7 @@ print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
 """
 COURSES = {
     "course": "",
+    "term/served": "",
     "hasty": "limits: {statement_seconds: 2, notebook_seconds: 3, case_seconds: 2}\n",
 }
 TEST = """
@@ -95,10 +102,10 @@ def statements(source: Callable[[int], str]) -> Setup:
     return hand_in(lambda n: {"ada.ipynb": saved(code(source(n)), answer=answer)}, "hasty")
 
 
-def roster(text: Callable[[int], str]) -> Setup:
+def roster(content: Callable[[int], str | bytes], name: str = "roster.csv") -> Setup:
     def setup(folder: Path, size: int) -> Command:
-        folder_of(folder, {"roster.csv": text(size)})
-        return [*archive(lambda _: {})(folder, 0), "--roster", "roster.csv"]
+        folder_of(folder, {name: content(size)})
+        return [*archive(lambda _: {})(folder, 0), "--roster", name]
 
     return setup
 
@@ -106,6 +113,20 @@ def roster(text: Callable[[int], str]) -> Setup:
 def sheet(rows: int, columns: int, cell: str = "9") -> str:
     ids = ["id", "ada", "bo", *(f"s{n}" for n in range(rows - 2))]
     return "".join(f"{key}{f',{cell}' * (columns - 1)}\n" for key in ids)
+
+
+def workbook(rows: int = 3, notes: int = 0, sheets: int = 1) -> bytes:
+    """The class is on the last sheet. `notes` is how many rows hold 32 kB of text."""
+    book, data = Workbook(write_only=True), io.BytesIO()
+    for _ in range(sheets - 1):
+        book.create_sheet().append(["Nothing here"])
+    last = book.create_sheet()
+    for row in (["id", "note"], ["bo"], *[["ada"]] * (rows - 2)):
+        last.append(row)
+    for number in range(notes):
+        last.append(["ada", f"{number:x>32000}"])
+    book.save(data)
+    return data.getvalue()
 
 
 def nested(depth: int) -> dict:
@@ -157,6 +178,13 @@ THREADS = (
     " threading.Thread(target=time.sleep, args=[9], daemon=True).start()"
 ) + SEEN
 FILES = "for i in range(n): os.mkdir(str(i))" + SEEN
+FRAME = "import pandas\n    return pandas.DataFrame({'a': numpy.ones(n, 'u1')})"
+TEXTS = "import pandas\n    return pandas.Series(['a' * 1023] * n)"
+SPARSE = "import scipy.sparse\n    return scipy.sparse.coo_array((n, 1))"
+SPREAD = (  # over the three folders that can be written
+    "import tempfile\n    for folder in '.', os.path.expanduser('~'), tempfile.gettempdir():"
+    " open(folder + '/own', 'wb').write(bytes(n * 2**20 // 3))"
+) + SEEN
 DISK = "[open(f, 'wb').write(bytes(n * 2**19)) for f in 'ab']" + SEEN
 # fmt: off
 LIMITS = [
@@ -193,6 +221,12 @@ LIMITS = [
           roster(lambda n: sheet(2, n))),
     Limit("roster: 10 million cells", 1999, 2000, REFUSED, "10,000,000 cells",
           roster(lambda n: sheet(n, 5000, "10"))),
+    Limit("workbook: 64 MB unpacked", 2080, 2100, REFUSED, "64 MB",
+          roster(lambda n: workbook(notes=n), "roster.xlsx")),
+    Limit("workbook: 200,000 rows", 200_000, 200_001, REFUSED, "200,000 rows",
+          roster(workbook, "roster.xlsx")),
+    Limit("workbook: 50 sheets", 50, 51, REFUSED, "50 sheets",
+          roster(lambda n: workbook(sheets=n), "roster.xlsx")),
     Limit("settings: 500 kB", 499_900, 500_000, REFUSED, "500,000 bytes", settings),
     Limit("master: 100 MB", 99 * MB, 100 * MB, REFUSED, "100 MB", master),
     Limit("adoption: 1,024 MB", 1023, 1025, REFUSED, "1024 MB",
@@ -207,6 +241,7 @@ LIMITS = [
           body("return time.sleep(n / 10) or 1", "hasty")),
     Limit("memory_mb: 2048", 1950, 2050, ZERO, "memory", body("return len(bytes(n * 2**20))")),
     Limit("disk_mb: 256", 255, 257, ZERO, "256 MB", body(DISK)),
+    Limit("disk_mb: 256, in all folders", 254, 258, ZERO, "256 MB", body(SPREAD)),
     Limit("processes: 64", 64, 65, ZERO, "64 processes", body(FORK)),
     Limit("threads: 512", 512, 513, ZERO, "thread", body(THREADS)),
     Limit("open files: 256", 245, 256, ZERO, "Too many open files",
@@ -216,6 +251,9 @@ LIMITS = [
     Limit("result: 4 MB", 4 * MB - 99, 4 * MB, ZERO, "too large", body("return [[]] * n")),
     Limit("result: 64 MB of arrays", 64 * MB, 64 * MB + 1, ZERO, "too large",
           body("return numpy.ones(n, 'u1')")),
+    Limit("result: table of 64 MB", 64 * MB, 64 * MB + 1, ZERO, "too large", body(FRAME)),
+    Limit("result: table of text", 4000, 70_000, ZERO, "too large", body(TEXTS)),
+    Limit("result: sparse side of 2**23", 2**23, 2**23 + 1, ZERO, "too large", body(SPARSE)),
     Limit("result: nesting", 490, 1100, ZERO, "too large", body(NEST)),
     Limit("printed: 64 KB", 2**16, 2**16 + 1, ZERO, "cut short",
           body("return print('x' * (n - 1)) or 1")),
@@ -255,25 +293,36 @@ def measure(folder: Path, limit: Limit, size: int) -> tuple[str, str, float, str
     return outcome, done.stdout + done.stderr + feedback, seconds, peak
 
 
-def main(limits: list[Limit]) -> None:
+def tries(root: Path, limits: list[Limit | SiteLimit]) -> Iterator[tuple[str, str, float, str]]:
+    """Under and then over each limit. The site's come last."""
+    for limit in limits:
+        if isinstance(limit, Limit):
+            yield from (measure(root / "try", limit, size) for size in (limit.under, limit.over))
+    if of_site := [limit for limit in limits if isinstance(limit, SiteLimit)]:
+        yield from limits_site.tries(root / "term", WORK, of_site)
+
+
+def main(limits: list[Limit | SiteLimit]) -> None:
     rows, wrong = [], []
     with tempfile.TemporaryDirectory(prefix="triage-limits-") as name:
         for course, text in COURSES.items():
             run(TRIAGE, "build", "--course", write_course(Path(name, course), MASTER, text))
-        for limit in limits:
-            sides = []
-            for size, wanted in ((limit.under, FULL), (limit.over, limit.outcome)):
-                outcome, said, seconds, peak = measure(Path(name, "try"), limit, size)
-                if outcome != wanted or (limit.message in said) != (size == limit.over):
+        for limit, both in zip(
+            limits, batched(tries(Path(name), limits), 2, strict=True), strict=True
+        ):
+            rows.append(row := [limit.name])
+            for is_over, (outcome, said, seconds, peak) in enumerate(both):
+                wanted, size = (limit.outcome, limit.over) if is_over else (FULL, limit.under)
+                if outcome != wanted or (limit.message in said) != is_over:
                     wrong.append(f"{limit.name}, at {size:,}: {outcome}\n{said[-1500:]}")
                     outcome = f"WRONG ({outcome})"
-                sides += [outcome, f"{seconds:.1f}", peak]
-            rows.append([limit.name, *sides])
+                row += [outcome, f"{seconds:.1f}", peak]
+            print(*row, file=sys.stderr)
     table(["limit", "under", "seconds", "peak MB", "over", "seconds", "peak MB"], *rows)
     if wrong:
         raise SystemExit("\n\n".join(wrong))
 
 
 if __name__ == "__main__":
-    words = sys.argv[1:]
-    main([x for x in LIMITS if (any(word in x.name for word in words) if words else not x.slow)])
+    words, every = sys.argv[1:], [*LIMITS, *SITE_LIMITS]
+    main([x for x in every if (any(word in x.name for word in words) if words else not x.slow)])

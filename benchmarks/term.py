@@ -1,14 +1,14 @@
-"""A term's sheet and export, from stored results: `python -m benchmarks.term`.
+"""A term's sheet, export and site, from stored results: `python -m benchmarks.term`.
 
-The lesson is graded once for a small class. Every student of every assignment then gets one of
-those hand-ins, and one hand-in in ten is one or two days late. No written answer is marked.
+The lesson is graded once for a small class. Every student of every assignment then gets a copy of
+one of those hand-ins, with its result and its written answers marked. One in ten is late.
 """
 
 import argparse
-import resource
 import shutil
 import sqlite3
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -18,20 +18,27 @@ from tempfile import TemporaryDirectory
 
 from autograder.authoring.freshness import STAMP_FILE, Stamp, stamp
 from autograder.commands.grade import grade
+from autograder.commands.links import make_links
 from autograder.commands.opening import open_gradebook
 from autograder.commands.simulate import simulate
 from autograder.config import CONFIG_FILE, Config, load_config
-from autograder.config.term import load_term
-from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.attempts import Attempt, digest_of
 from autograder.gradebook.database import FILE_NAME
-from autograder.gradebook.slip_days import balance
 from autograder.model.course import MANIFEST, Course
 from autograder.model.storage import dump, load
-from benchmarks import courses
-from benchmarks.harness import TRIAGE, run, table
+from benchmarks import courses, cpu
+from benchmarks.harness import TRIAGE, table
 
 DISTINCT = 15
+IDLE_SECONDS = 30
 FIRST_DUE = datetime(2031, 1, 6, 17, tzinfo=UTC)
+_COPIES = (
+    "INSERT INTO contents VALUES (:own, '')",
+    "INSERT INTO results SELECT :own, edition, failure, doubts, earned, result"
+    " FROM results WHERE work = :work",
+    "INSERT INTO answers SELECT random() & 0xFFFFFFFFFFFFF, :key, question, place, digest, :own,"
+    " text, elsewhere, origin, displays FROM answers WHERE student = :author",
+)
 
 
 def main() -> None:
@@ -42,7 +49,7 @@ def main() -> None:
     with TemporaryDirectory(prefix="benchmark-") as name:
         root = Path(name).resolve()
         make_term(root, arguments.students, arguments.assignments)
-        measure(root)
+        table(["", "CPU"], *commands(root), *site(root))
 
 
 def make_term(root: Path, students: int, assignments: int) -> None:
@@ -60,7 +67,7 @@ def make_term(root: Path, students: int, assignments: int) -> None:
         ],
         "canvas.csv": [
             f"Student,ID,SIS Login ID,Section,{header}",
-            "Points Possible,,," + ",85" * assignments,
+            "Points Possible,,," + ",100" * assignments,
             *(f"Student {key},{number},{key},A" for number, key in enumerate(keys, 1000)),
         ],
     }
@@ -86,15 +93,25 @@ def _fill(folder: Path, keys: list[str], due: datetime) -> None:
     with open_gradebook(folder, None) as book, book.transaction():
         db = book.db
         db.execute("UPDATE results SET edition = ?", (book.store.judge_edition,))
-        graded = db.execute("SELECT attempt, submission, work FROM attempts").fetchall()
+        graded = db.execute("SELECT student, attempt, submission, work FROM attempts").fetchall()
         for key in keys:
-            stored, submission, work = draw.choice(graded)
+            author, stored, submission, work = draw.choice(graded)
             attempt = load(stored, Attempt)
             days = draw.choice((1, 2)) if draw.random() < 0.1 else 0
             receipt = replace(attempt.receipt, students=(), time=due + timedelta(days=days))
-            row = key, dump(replace(attempt, receipt=receipt)), submission, work
+            own = digest_of(key.encode())  # so that no two students share a stored result
+            names = {"key": key, "author": author, "work": work, "own": own}
+            for query in _COPIES:
+                db.execute(query, names)
+            row = key, dump(replace(attempt, receipt=receipt)), submission, own
             number = db.execute("INSERT INTO attempts VALUES (NULL, ?, 1, ?, '', ?, ?)", row)
             db.execute("UPDATE students SET attempt = ? WHERE key = ?", (number.lastrowid, key))
+        db.execute("UPDATE attempts SET edition = ?", (book.store.reader_edition,))
+        db.execute(
+            "INSERT INTO marks SELECT NULL, student, question, digest, '[]', '3', '', 'ta', ?, 1, 0"
+            " FROM answers",
+            (due.isoformat(),),
+        )
 
 
 def _rename_build(config: Config) -> None:
@@ -106,22 +123,34 @@ def _rename_build(config: Config) -> None:
     stamped.write_bytes(dump(replace(last, digest=fresh.digest)))
 
 
-def measure(root: Path) -> None:
-    export = ["export", "--to", "canvas", "--template", root / "canvas.csv", "--autograded"]
-    rows = []
+def commands(root: Path) -> Iterator[tuple[str, str]]:
+    export = ["export", "--to", "canvas", "--template", root / "canvas.csv"]
     for command in (["sheet"], export):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = run(TRIAGE, *command, "--course", root, "--file", root / f"{command[0]}.csv")[0]
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        cpu = sum(after[:2]) - sum(before[:2])
-        rows.append([f"`{command[0]}`", f"{seconds:.1f}", f"{cpu:.1f}"])
-    term = load_term(root)
-    balance(term, "s00000")  # as in a server, the roster has been read
-    started, cpu = time.perf_counter(), time.process_time()
-    balance(term, "s00001")
-    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
-    rows.append(["one student's slip days", f"{seconds:.3f}", f"{cpu:.3f}"])
-    table(["", "seconds", "CPU seconds"], *rows)
+        where = "--course", root, "--file", root / f"{command[0]}.csv"
+        yield f"`{command[0]}`", f"{cpu.of_command(TRIAGE, *command, *where):.1f} s"
+
+
+def site(root: Path) -> Iterator[tuple[str, str]]:
+    with cpu.serving("serve", "--course", root, "--port", 0) as server:
+        yield "starting the site", f"{server.seconds():.1f} s"
+        started = server.seconds()
+        time.sleep(IDLE_SECONDS)
+        yield "the idle site", f"{(server.seconds() - started) / IDLE_SECONDS:.1%} of a core"
+        student, staff = cpu.Browser(server), cpu.Browser(server)
+        for browser, who in ((student, "s00001"), (staff, "instructor")):
+            browser.visit(make_links(root, server.url, only=[who])[0].address)
+        for name, browser, path in (
+            ("a student's first page", student, ""),
+            ("a student's assignment", student, "assignment/hw0"),
+            ("the staff's first page", staff, ""),
+            ("an assignment's marking page", staff, "staff/hw0/"),
+            ("its release page", staff, "staff/hw0/release"),
+            ("its grades.csv", staff, "staff/hw0/grades"),
+        ):
+            yield name, f"{browser.milliseconds(path)} ms"
+        staff.visit("staff/hw0/release")
+        staff.visit("staff/hw0/release", anyway="yes")
+        yield "a student's released grade", f"{student.milliseconds('assignment/hw0')} ms"
 
 
 if __name__ == "__main__":
