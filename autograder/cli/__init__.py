@@ -1,4 +1,4 @@
-"""The `triage` command: arguments and printing. Only this room prints or exits.
+"""The `triage` command: arguments and printing. Only this package prints or exits.
 
 Exit status: 0 done; 1 done, but something needs a person; 2 could not start.
 """
@@ -17,8 +17,8 @@ from autograder import __version__
 from autograder.cli.terminal import show_log
 from autograder.errors import TriageError
 
-# Each is `command` in the module of that name. Those modules import the other rooms inside
-# their functions, so that `triage --help` and each command pay only for what they use.
+# Each is `command` in the module of that name. Those modules import the other packages
+# lazily, so that `triage --help` and each command pay only for what they use.
 COMMANDS = (
     "demo",
     "init",

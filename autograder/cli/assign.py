@@ -8,6 +8,7 @@ from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option
 from autograder.cli.terminal import say
 from autograder.cli.undo import print_corrected
+lazy from autograder.commands import correct
 
 
 @click.command("assign")
@@ -24,7 +25,6 @@ def command(
 
     With no arguments, list those files. FILE is a name or an id from that list.
     """
-    from autograder.commands import correct
 
     if file and dismiss != bool(student):
         print_corrected(correct.assign(course, out, file, student, by))

@@ -1,28 +1,24 @@
 """`triage build`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option
-
-if TYPE_CHECKING:
-    from autograder.authoring.build import Built
+lazy from autograder.authoring.build import Built, build
+lazy from autograder.config import load_config
+lazy from autograder.model.storage import show_points
 
 
 @click.command("build")
 @course_option
 def command(course: Path) -> None:
     """Make the student and solution versions from the master notebook."""
-    from autograder.authoring.build import build
-    from autograder.config import load_config
 
     show(build(load_config(course)), course)
 
 
 def show(built: Built, course: Path) -> None:
-    from autograder.model.storage import show_points
 
     made = built.build.course
     sealed = sum(question.sealed for question in made.questions)

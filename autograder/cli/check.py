@@ -3,6 +3,8 @@ from pathlib import Path
 import click
 
 from autograder.cli import course_option
+lazy from autograder.commands.check import check
+lazy from autograder.publish.text import check_lines
 
 COLOURS = {"good": "green", "bad": "red"}
 
@@ -15,8 +17,6 @@ def command(notebook: Path, course: Path) -> None:
 
     They run as the grader runs them. Hidden cases remain, so this is not your grade.
     """
-    from autograder.commands.check import check
-    from autograder.publish.text import check_lines
 
     feedback = check(notebook, course)
     for line in check_lines(feedback):

@@ -8,6 +8,8 @@ from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option
 from autograder.cli.terminal import say
 from autograder.cli.undo import print_corrected
+lazy from autograder.commands import correct
+lazy from autograder.gradebook.policy import show_time
 
 FILES_SHOWN = 20  # of each attempt
 
@@ -37,8 +39,6 @@ def command(
 
     With STUDENT alone, list their attempts by number. The choice holds until they hand in again.
     """
-    from autograder.commands import correct
-    from autograder.gradebook.policy import show_time
 
     if file and attach:
         raise click.UsageError("Give --file or --attach, not both.")

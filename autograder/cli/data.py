@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from autograder.cli import course_option
+lazy from autograder.authoring.data import prepare_data
+lazy from autograder.config import load_config
 
 
 @click.command("data")
@@ -17,8 +19,6 @@ from autograder.cli import course_option
 )
 def command(course: Path, source: Path | None) -> None:
     """Prepare the course's real data, to replace the bundled sample."""
-    from autograder.authoring.data import prepare_data
-    from autograder.config import load_config
 
     prepare_data(load_config(course), source)
     click.echo("Builds now use this data. Run `triage build` and hand out the new student.zip.")

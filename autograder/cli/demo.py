@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from autograder.cli.terminal import progress_bar, resumable, say
+lazy from autograder.commands.demo import demo
 
 
-@click.command("demo")
+@click.command("demo", short_help="Grade a simulated class, and make a term to try.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -25,8 +26,6 @@ def command(out: Path) -> None:
     your marks: delete the folder to start afresh.
     """
     with resumable(), progress_bar() as progress:
-        from autograder.commands.demo import demo
-
         made = demo(out, progress)
     statuses = made.summary.statuses
     counts = ", ".join(f"{number} {status}" for status, number in statuses.most_common())

@@ -8,6 +8,11 @@ import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.terminal import say
+lazy from autograder.commands.export import Request, export_course
+lazy from autograder.commands.term_export import export_term
+lazy from autograder.config.names import TERM_FILE
+lazy from autograder.config.term import load_term
+lazy from autograder.publish.view import count, label, printable
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope")
@@ -41,11 +46,6 @@ def command(course: Path, out: Path | None, **options: Any) -> None:
 
     In a term's folder, it fills a column for each assignment.
     """
-    from autograder.commands.export import Request, export_course
-    from autograder.commands.term_export import export_term
-    from autograder.config.names import TERM_FILE
-    from autograder.config.term import load_term
-    from autograder.publish.view import count, label, printable
 
     request = Request(**options)
     if not (course / TERM_FILE).is_file():

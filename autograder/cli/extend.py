@@ -4,6 +4,7 @@ import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option, print_amended
+lazy from autograder.commands.amend import extend
 
 
 @click.command("extend")
@@ -27,7 +28,6 @@ def command(
 
     UNTIL is a time in the course's time zone, such as 2027-03-14 17:00. A day alone means its end.
     """
-    from autograder.commands.amend import extend
 
     if remove == bool(until):
         raise click.UsageError("Give either UNTIL or --remove.")

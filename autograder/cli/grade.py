@@ -1,14 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.settle import print_open_causes
 from autograder.cli.terminal import INTERRUPTED, progress_bar, resumable, say
-
-if TYPE_CHECKING:
-    from autograder.commands.grade import Summary
+lazy from autograder.commands.grade import Summary, grade
+lazy from autograder.model.storage import show_points
+lazy from autograder.publish import FEEDBACK, GRADES, REPORT
+lazy from autograder.publish.findings import FINDINGS
+lazy from autograder.publish.view import count, label
 
 SHOWN = 10  # lines of each list
 
@@ -58,8 +59,6 @@ def command(
     if container and scheduler:
         raise click.UsageError("Choose --container or --scheduler, not both.")
     with resumable(), progress_bar() as progress:
-        from autograder.commands.grade import grade
-
         summary = grade(
             submissions,
             course,
@@ -77,10 +76,6 @@ def command(
 
 
 def print_summary(summary: Summary) -> None:
-    from autograder.model.storage import show_points
-    from autograder.publish import FEEDBACK, GRADES, REPORT
-    from autograder.publish.findings import FINDINGS
-    from autograder.publish.view import count, label
 
     intake, waiting, in_report = summary.intake, summary.outstanding, f"see {REPORT}"
     say(f"Download: {intake.kind}, with work from {count(intake.students, 'student')}.")

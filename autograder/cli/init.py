@@ -5,11 +5,16 @@ from pathlib import Path
 import click
 
 from autograder.errors import TriageError
+lazy from autograder.cli.build import show
+lazy from autograder.commands.adopt import adopt, adopt_nbgrader, first_build
+lazy from autograder.commands.examples import TRIAGE
+lazy from autograder.commands.init import init_example
+lazy from autograder.commands.init_term import ROSTER, init_term
 
 _NOTEBOOK = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command("init")
+@click.command("init", short_help="Make a course or a term, or adopt an otter or nbgrader one.")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--example", metavar="NAME", help="triage, spam, tables or blank.  [default: triage]")
 @click.option(
@@ -57,15 +62,9 @@ def command(
             raise click.UsageError("Adopt each assignment into a folder in DIR, then give --term.")
         return _make_term(folder, example)
     if source:
-        from autograder.commands.adopt import adopt
-
         return _build_adopted(folder, adopt(folder, source, **notebooks))
     if nbgrader:
-        from autograder.commands.adopt import adopt_nbgrader
-
         return _build_adopted(folder, adopt_nbgrader(folder, nbgrader))
-    from autograder.commands.examples import TRIAGE
-    from autograder.commands.init import init_example
 
     init_example(folder, example or TRIAGE)
     click.echo(f"Made the course folder {folder}. Keep it private: it holds the solutions.")
@@ -73,7 +72,6 @@ def command(
 
 
 def _make_term(folder: Path, example: str | None) -> None:
-    from autograder.commands.init_term import ROSTER, init_term
 
     courses = ", ".join(init_term(folder, example))
     click.echo(f"Made the term folder {folder}, with {courses}. Keep it private.")
@@ -82,8 +80,6 @@ def _make_term(folder: Path, example: str | None) -> None:
 
 
 def _build_adopted(folder: Path, notes: tuple[str, ...]) -> None:
-    from autograder.cli.build import show
-    from autograder.commands.adopt import first_build
 
     click.echo(f"Made the course folder {folder}. Keep it private: it holds the hidden tests.")
     for note in notes:

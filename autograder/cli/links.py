@@ -4,6 +4,8 @@ import click
 
 from autograder.cli import course_option
 from autograder.cli.terminal import say
+lazy from autograder.commands import links
+lazy from autograder.publish.view import count
 
 
 @click.command("links")
@@ -34,8 +36,6 @@ def command(
     course: Path,
 ) -> None:
     """Make or revoke personal sign-in links for `triage serve`."""
-    from autograder.commands import links
-    from autograder.publish.view import count
 
     if not (url and file) and (url or file or not revoke):
         raise click.UsageError("Give --url and --file to make links, or --revoke to end some.")

@@ -5,6 +5,7 @@ import click
 from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option
 from autograder.cli.terminal import say
+lazy from autograder.commands.marks import export_marks, import_marks
 
 sheet_argument = click.argument("sheet", type=click.Path(dir_okay=False, path_type=Path))
 
@@ -20,7 +21,6 @@ def command() -> None:
 @out_option
 def export(sheet: Path, course: Path, out: Path | None) -> None:
     """Write every written answer and its mark to SHEET, a new CSV file."""
-    from autograder.commands.marks import export_marks
 
     click.echo(f"Answers written to {sheet}: {export_marks(course, out, sheet):,}.")
     click.echo("Fill in `points` and `comment`, then run `triage marks import` on the file.")
@@ -34,7 +34,6 @@ def export(sheet: Path, course: Path, out: Path | None) -> None:
 @out_option
 def import_(sheet: Path, replace: bool, by: str, course: Path, out: Path | None) -> None:
     """Save the marks that were edited in SHEET: all of them, or none."""
-    from autograder.commands.marks import import_marks
 
     imported = import_marks(course, out, sheet, by, replace)
     click.echo(f"Marks saved: {imported.saved:,}. Answers still to mark: {imported.unmarked:,}.")

@@ -1,15 +1,16 @@
 import getpass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.terminal import say
-
-if TYPE_CHECKING:
-    from autograder.commands.amend import Amended
-    from autograder.model.grade import StudentGrade
+lazy from autograder.commands import amend
+lazy from autograder.commands.amend import Amended
+lazy from autograder.model.grade import StudentGrade
+lazy from autograder.model.storage import show_points
+lazy from autograder.publish.doubts import unsettled
+lazy from autograder.publish.view import label
 
 by_option = click.option(
     "--by",
@@ -49,7 +50,6 @@ def command(
     `total`, or `penalty` for the late penalty in percent, or in a term `days-late`. An override
     survives regrading.
     """
-    from autograder.commands import amend
 
     if log and not question:
         for entry in amend.log(course, out, student):
@@ -63,7 +63,6 @@ def command(
 
 
 def print_amended(amended: Amended) -> None:
-    from autograder.publish.view import label
 
     say(f"{label(amended.grade.student)}: {amended.entry.text}")
     print_grade(amended.grade)
@@ -74,8 +73,6 @@ def print_amended(amended: Amended) -> None:
 
 
 def print_grade(grade: StudentGrade) -> None:
-    from autograder.model.storage import show_points
-    from autograder.publish.doubts import unsettled
 
     autograded, total = (show_points(n) or "unknown" for n in (grade.autograded, grade.total))
     say(f"Now: autograded {autograded}, total {total}. {grade.lateness}".strip())

@@ -4,6 +4,8 @@ from pathlib import Path
 import click
 
 from autograder.cli import course_option, out_option
+lazy from autograder.web.server import serve
+lazy from autograder.workers.executors import WorkerOptions
 
 
 def stop_on_signals() -> None:
@@ -26,8 +28,6 @@ def stop_on_signals() -> None:
 @out_option
 def command(port: int, container: bool, course: Path, out: Path | None) -> None:
     """Mark written answers in the browser."""
-    from autograder.web.server import serve
-    from autograder.workers.executors import WorkerOptions
 
     def announce(address: str) -> None:
         click.echo(f"Open {address}")

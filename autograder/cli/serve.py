@@ -4,9 +4,10 @@ import click
 
 from autograder.cli import course_option
 from autograder.cli.review import stop_on_signals
+lazy from autograder.web.site.server import serve
 
 
-@click.command("serve")
+@click.command("serve", short_help="Serve the site where students hand in and staff mark.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 is any."
@@ -17,7 +18,6 @@ from autograder.cli.review import stop_on_signals
 @course_option
 def command(host: str, port: int, jobs: int | None, course: Path) -> None:
     """Serve the site where students hand in and staff mark, for a term or one course."""
-    from autograder.web.site.server import serve
 
     def announce(address: str) -> None:
         click.echo(f"Serving {address}")

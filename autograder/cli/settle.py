@@ -2,17 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option
 from autograder.cli.terminal import say
-
-if TYPE_CHECKING:
-    from autograder.commands.settle import Listing
-    from autograder.gradebook.causes import Affected, Cause
+lazy from autograder.commands.settle import Listing, list_causes, settle
+lazy from autograder.gradebook.causes import Affected, Cause, find_cause
+lazy from autograder.model.grade import Decision
+lazy from autograder.publish.doubts import (
+    DECIDED,
+    OTHER_REMEDY,
+    decisions_of,
+    one_line,
+    places_of,
+    questions_of,
+)
+lazy from autograder.publish.view import count, label
 
 NAMES_SHOWN = 3  # under each cause in a list; `triage settle ID` names everyone
 
@@ -58,12 +65,6 @@ def command(
     if undo and reason:
         raise click.UsageError("--reason goes with --keep or --award.")
 
-    from autograder.commands.settle import list_causes, settle
-    from autograder.gradebook.causes import find_cause
-    from autograder.model.grade import Decision
-    from autograder.publish.doubts import DECIDED, one_line, questions_of
-    from autograder.publish.view import count
-
     if not cause:
         _print_listing(list_causes(course, out))
     elif not actions:
@@ -84,8 +85,6 @@ def command(
 
 
 def print_open_causes(causes: Sequence[Cause], most: int | None = None) -> None:
-    from autograder.publish.doubts import OTHER_REMEDY
-    from autograder.publish.view import count
 
     heading = "Needs a person: lost points whose cause may be ours, or forbidden code"
     heading += f" ({count(len(causes), 'cause')})"
@@ -114,8 +113,6 @@ def _print_listing(listing: Listing) -> None:
 
 def _print_cause(cause: Cause, most: int | None) -> None:
     """With `most`, only that many of the waiting students are named, and no settled ones."""
-    from autograder.publish.doubts import decisions_of, one_line, questions_of
-    from autograder.publish.view import count
 
     say(f"  {cause.id}  {one_line(cause.text)}")
     if waiting := cause.open:
@@ -131,8 +128,6 @@ def _print_cause(cause: Cause, most: int | None) -> None:
 
 
 def _student_line(each: Affected) -> str:
-    from autograder.publish.doubts import DECIDED, places_of
-    from autograder.publish.view import label
 
     parts = [label(each.student), "; ".join(places_of(each.doubt))]
     if settlement := each.doubt.settlement:

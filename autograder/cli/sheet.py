@@ -5,9 +5,12 @@ from pathlib import Path
 import click
 
 from autograder.cli.terminal import say
+lazy from autograder.commands.term_sheet import save_sheet
+lazy from autograder.config.term import load_term
+lazy from autograder.publish.view import count
 
 
-@click.command("sheet")
+@click.command("sheet", short_help="Write a term's grades as one sheet.")
 @click.option(
     "--file",
     required=True,
@@ -23,9 +26,6 @@ from autograder.cli.terminal import say
 )
 def command(file: Path, course: Path) -> None:
     """Write a term's grades, with a column for each assignment and the slip days left."""
-    from autograder.commands.term_sheet import save_sheet
-    from autograder.config.term import load_term
-    from autograder.publish.view import count
 
     term = load_term(load_term(course).root)
     done = save_sheet(term, file)

@@ -4,12 +4,13 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+lazy import logging
 
 import click
+lazy from rich import progress
+lazy from rich.console import Console
 
-if TYPE_CHECKING:
-    from autograder.commands.batch import Progress
+lazy from autograder.commands.batch import Progress, quietly
 
 INTERRUPTED = 130
 
@@ -21,7 +22,6 @@ def say(text: str) -> None:
 
 def show_log() -> None:
     """Print the package's log, through which a long step of a build says what it is doing."""
-    import logging
 
     class Echo(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
@@ -48,12 +48,8 @@ def resumable() -> Iterator[None]:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        from autograder.commands.batch import quietly
-
         yield quietly
         return
-    from rich import progress
-    from rich.console import Console
 
     columns = (
         "{task.description}",

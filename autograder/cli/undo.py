@@ -1,16 +1,15 @@
 """`triage undo`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import course_option, out_option
 from autograder.cli.override import by_option, print_grade
 from autograder.cli.terminal import say
-
-if TYPE_CHECKING:
-    from autograder.commands.correct import Corrected
+lazy from autograder.commands import correct
+lazy from autograder.commands.correct import Corrected
+lazy from autograder.publish.view import count
 
 
 @click.command("undo")
@@ -23,7 +22,6 @@ def command(number: int | None, by: str, course: Path, out: Path | None) -> None
 
     With no NUMBER, list what can be undone. It need not be the last thing that was done.
     """
-    from autograder.commands import correct
 
     if number is not None:
         print_corrected(correct.undo(course, out, number, by))
@@ -37,7 +35,6 @@ def command(number: int | None, by: str, course: Path, out: Path | None) -> None
 
 
 def print_corrected(corrected: Corrected) -> None:
-    from autograder.publish.view import count
 
     for news in corrected.news:
         say(news)

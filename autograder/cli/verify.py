@@ -1,16 +1,18 @@
 """`triage verify`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
 
 from autograder.cli import course_option
-
-if TYPE_CHECKING:
-    from rich.table import Table
-
-    from autograder.authoring.verify.report import Report
+lazy from autograder.authoring.trial import why_unsealed
+lazy from autograder.authoring.verify.report import Report
+lazy from autograder.authoring.verify.run import verify
+lazy from autograder.config import load_config
+lazy from autograder.model.storage import show_points
 
 CHANGES_SHOWN = 4  # for each line of the reference
 SEALED = (
@@ -27,17 +29,13 @@ BY_REFERENCE = (
 )
 
 
-@click.command("verify")
+@click.command("verify", short_help="Test the tests against right and wrong answers.")
 @course_option
 @click.option(
     "--seeds", type=click.IntRange(1, 1000), default=3, show_default=True, help="How many to try."
 )
 def command(course: Path, seeds: int) -> None:
     """Test the tests against right answers, mistakes, cheats and mutations."""
-    from rich.console import Console
-
-    from autograder.authoring.verify.run import verify
-    from autograder.config import load_config
 
     with Console(stderr=True).status("Verifying") as status:
         report = verify(
@@ -57,10 +55,6 @@ def command(course: Path, seeds: int) -> None:
 
 
 def _table(report: Report) -> Table:
-    from rich import box
-    from rich.table import Table
-
-    from autograder.model.storage import show_points
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     table.add_column("question", overflow="fold")
@@ -76,7 +70,6 @@ def _table(report: Report) -> Table:
 
 
 def _print_sealing(report: Report) -> None:
-    from autograder.authoring.trial import why_unsealed
 
     unsealed = [row.question for row in report.rows if not row.question.sealed]
     click.echo(f"\n{SEALED}")

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import TypeVar
 from urllib.parse import unquote
 
 from autograder.errors import InputError
@@ -29,7 +28,6 @@ from autograder.model.task import Task
 from autograder.workers.executors import Executor
 
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and out of what
-T = TypeVar("T")
 
 LOCK_SECONDS = 1
 PAUSE_SECONDS = 0.1  # SQLite keeps no queue: a waiting writer looks for a gap this often

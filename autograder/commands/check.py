@@ -17,6 +17,8 @@ from autograder.model.submission import Upload
 from autograder.model.task import Task
 from autograder.publish.view import Feedback, check_view
 from autograder.workers.pool import Pool
+lazy from autograder.authoring.build import ensure_built
+lazy from autograder.config import CONFIG_FILE, load_config
 
 _IMPORT = re.compile(r"^[ \t]*(?:lazy[ \t]+)?(?:from|import|%run)[ \t](.+)", re.MULTILINE)
 _NOT_CHECKED = "Nothing was checked."
@@ -45,8 +47,6 @@ def _find_handout(notebook: Path, course_folder: Path) -> Path:
         if (folder / PUBLIC_MANIFEST).is_file():
             return folder
     # Only an instructor gets past this point, so a student never waits for these imports.
-    from autograder.authoring.build import ensure_built
-    from autograder.config import CONFIG_FILE, load_config
 
     if not (course_folder / CONFIG_FILE).is_file():
         raise InputError(

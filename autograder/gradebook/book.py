@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from autograder.config import LatePolicy
 from autograder.config.term import load_term
@@ -31,8 +31,6 @@ from autograder.model.course import Course
 from autograder.model.grade import Override, StudentGrade
 from autograder.model.storage import dump, show_points
 from autograder.model.submission import Status, Student
-
-T = TypeVar("T")
 
 PAGE = 50  # students read under one lock
 AUTOMATIC = "Triage"  # in the log, in place of a member of staff
@@ -312,10 +310,10 @@ class Gradebook:
         self._ledger = self._ledger or Ledger(load_term(self.policy.term))
         return self._ledger.apply(late, self.course.name, self.members.on_roster(key))
 
-    def _each(self, view: Callable[[Facts], T]) -> Iterator[T]:
+    def _each[T](self, view: Callable[[Facts], T]) -> Iterator[T]:
         return self._pages(lambda page: [view(facts) for facts in page])
 
-    def _pages(self, view: Callable[[list[Facts]], list[T]]) -> Iterator[T]:
+    def _pages[T](self, view: Callable[[list[Facts]], list[T]]) -> Iterator[T]:
         query = "SELECT key FROM students WHERE key > ? ORDER BY key LIMIT ?"
         last = ""
         while True:

@@ -6,7 +6,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeVar
 
 from autograder.config import LatePolicy
 from autograder.config.late import TermPolicy
@@ -39,8 +38,6 @@ from autograder.model.result import Doubt, Result
 from autograder.model.storage import show_points
 from autograder.model.storage import total as sum_of
 from autograder.model.submission import Receipt, Status, Submission
-
-T = TypeVar("T")
 
 # What can be overridden besides a question. The penalty is in percent.
 TOTAL = "total"

@@ -3,6 +3,8 @@
 import logging
 from dataclasses import dataclass
 
+lazy from bs4 import UnicodeDammit
+
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
@@ -12,7 +14,6 @@ class Decoded:
 
 
 def decode(data: bytes) -> Decoded:
-    from bs4 import UnicodeDammit
 
     logging.getLogger("bs4.dammit").disabled = True  # a damaged file is reported by its name
     read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])

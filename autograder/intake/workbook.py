@@ -6,6 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
+lazy from openpyxl import load_workbook
+
 from autograder.errors import InputError
 
 MAX_UNPACKED_MB = 64
@@ -14,7 +16,6 @@ MAX_SHEETS = 50
 
 def sheets_of(data: bytes, where: str) -> list[Iterator[list[str]]]:
     """The rows of each visible sheet, read as they are asked for."""
-    from openpyxl import load_workbook
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:

@@ -6,6 +6,8 @@ Its status cell is the submission's state, then remarks, all joined by " - ".
 import re
 from datetime import datetime
 
+lazy from dateutil.parser import parse
+
 from autograder.intake.table import Row, Table, read_number
 from autograder.model.submission import WorksheetRow
 
@@ -91,7 +93,6 @@ def read_row(row: Row, status: int, modified: int | None) -> WorksheetRow:
 
 def _date(text: str) -> datetime | None:
     """Such as "Tuesday, 4 March 2031, 1:05 PM". None when the month is not named in English."""
-    from dateutil.parser import parse
 
     if not (re.search(r"[A-Za-z]{3}|^\d{4}-", text) and _CLOCK.search(text) and _YEAR.search(text)):
         return None

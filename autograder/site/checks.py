@@ -19,6 +19,7 @@ from autograder.model.result import Result
 from autograder.model.storage import load
 from autograder.model.submission import Submission
 from autograder.model.task import Task
+lazy from autograder.authoring.draft import read_sources
 
 _UNANSWERED = {
     Place.UNTOUCHED: "You have not answered the written question {}.",
@@ -41,8 +42,6 @@ def public_build(config: Config, build: Build) -> Build:
         handout = load((config.assignment / PUBLIC_MANIFEST).read_bytes(), Course)
         folder, files = config.assignment, {*handout.files} - course.starters.keys()
     else:
-        from autograder.authoring.draft import read_sources  # which is slow to import
-
         unshared = read_sources(config).unshared | stored_downloads(config, hidden=True)
         folder, files = build.public, {*course.files} - unshared.keys()
     public = replace(

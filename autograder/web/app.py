@@ -58,8 +58,8 @@ from autograder.web.state import ReviewState
 
 LONGEST_NAME = 60
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
-MARKING_ROOMS = tuple(
-    room.pages for room in (marking, rubrics, needs, students, decisions, groups, comparing)
+MARKING_PAGES = tuple(
+    module.pages for module in (marking, rubrics, needs, students, decisions, groups, comparing)
 )
 
 # MathJax writes styles as it goes. They can load nothing, because every source is limited too.
@@ -89,8 +89,8 @@ def marking_app(prefix: str = "") -> Flask:
     app.add_url_rule("/mathjax/<path:name>", "mathjax", _mathjax)
     app.add_url_rule("/preference", "preference", _preference, methods=["POST"])
     app.add_url_rule(f"{prefix}/published", "published", lambda: render_template("published.html"))
-    for room in MARKING_ROOMS:
-        app.register_blueprint(room, url_prefix=prefix)
+    for pages in MARKING_PAGES:
+        app.register_blueprint(pages, url_prefix=prefix)
     return app
 
 

@@ -1,7 +1,6 @@
 """What a page's code needs from the request: the gradebook, the marker and the form."""
 
 from fractions import Fraction
-from typing import TypeVar
 
 from flask import abort, current_app, g, request, session
 
@@ -12,8 +11,6 @@ from autograder.gradebook.rubric import Rubric
 from autograder.intake.table import read_number
 from autograder.publish.view import label
 from autograder.web.state import ReviewState
-
-T = TypeVar("T")
 
 PAGE = 50  # rows of a list
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from secrets import token_hex
-from typing import TypeVar
 
 from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -23,8 +22,6 @@ from autograder.web.context import (
     typed_text,
 )
 from autograder.web.queue import Queue
-
-T = TypeVar("T")
 
 pages = Blueprint("rubrics", __name__)
 

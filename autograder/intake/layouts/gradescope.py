@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
 
+lazy import yaml
+
 from autograder.errors import InputError
 from autograder.intake.attempt import Claim
 from autograder.intake.entries import READ_ERRORS, FileEntry
@@ -61,7 +63,6 @@ def _fields(lines: Iterable[bytes]) -> dict[str, dict[bytes, list[bytes]]]:
 
 
 def _students(block: bytes, folder: str) -> tuple[Student, ...]:
-    import yaml
 
     if sum(map(block.count, (b"[", b"{", b"- ", b"? ", b": "))) > _MAX_NESTING:
         return (Student(folder),)

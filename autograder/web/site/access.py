@@ -5,7 +5,7 @@ from collections.abc import Callable
 from flask import abort, g, request, session
 
 from autograder.site.people import Person
-from autograder.web.app import MARKING_ROOMS
+from autograder.web.app import MARKING_PAGES
 from autograder.web.site.context import site
 
 Rule = Callable[[Person], bool]
@@ -45,7 +45,7 @@ _RULES: dict[str | None, Rule] = {
     "sheet": _staff,
     "staff": _staff,
     "staff.withdraw": _instructor,
-    **{room.name: _staff for room in MARKING_ROOMS},
+    **{pages.name: _staff for pages in MARKING_PAGES},
     "groups.save": _instructor,  # it copies a student's code into the course
     "preference": _staff,
     "published": _staff,

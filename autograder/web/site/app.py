@@ -53,8 +53,8 @@ def create_site_app(shared: Site) -> Flask:
     app.register_error_handler(Exception, _problem)
     app.add_url_rule("/", "home", lambda: staff.home() if person().role else student.home())
     app.add_url_rule("/sheet", "sheet", staff.sheet)
-    for room in (sign_in, student, receipts, staff):
-        app.register_blueprint(room.pages)
+    for module in (sign_in, student, receipts, staff):
+        app.register_blueprint(module.pages)
     if settings.oauth:
         sign_in.add_provider(app, settings.oauth)
     return app
