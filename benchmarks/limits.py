@@ -225,7 +225,7 @@ LIMITS = [
           roster(lambda n: workbook(notes=n), "roster.xlsx")),
     Limit("workbook: 200,000 rows", 200_000, 200_001, REFUSED, "200,000 rows",
           roster(workbook, "roster.xlsx")),
-    Limit("workbook: 50 sheets", 50, 51, REFUSED, "50 sheets",
+    Limit("workbook: 50 sheets", 50, 51, REFUSED, "No column says",
           roster(lambda n: workbook(sheets=n), "roster.xlsx")),
     Limit("settings: 500 kB", 499_900, 500_000, REFUSED, "500,000 bytes", settings),
     Limit("master: 100 MB", 99 * MB, 100 * MB, REFUSED, "100 MB", master),
