@@ -21,6 +21,7 @@ from pathlib import Path
 
 from openpyxl import Workbook
 
+from autograder.model.course import Build
 from benchmarks import limits_site
 from benchmarks.harness import TRIAGE, environment, run, table
 from benchmarks.limits_site import SITE_LIMITS, SiteLimit
@@ -43,15 +44,14 @@ COURSES = {
 }
 TEST = """
 def test_answer(answer):
-    import contextlib, io, time
+    import contextlib, io
 
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         value = answer()
     assert value is not None
     assert printed.getvalue()[-1:] in ("", "\\n"), "The printed text is cut short."
-    start = time.process_time()
-    while isinstance(value, float) and time.process_time() < start + value:
-        sum(range(10**5))
+    for _ in range(int(value) if isinstance(value, float) else 0):  # work for the judge
+        sum(range(10**6))
 """
 ANSWER = "def answer():\n    return 1"
 PROMPT = "Say in a sentence why this is the answer."
@@ -257,7 +257,7 @@ LIMITS = [
     Limit("result: nesting", 490, 1100, ZERO, "too large", body(NEST)),
     Limit("printed: 64 KB", 2**16, 2**16 + 1, ZERO, "cut short",
           body("return print('x' * (n - 1)) or 1")),
-    Limit("judge: 60 s", 57, 63, ZERO, "60 seconds", body("return float(n)"), slow=True),
+    Limit("judge: 60 s", 1000, 10**6, ZERO, "60 seconds", body("return float(n)"), slow=True),
 ]
 # fmt: on
 
@@ -307,6 +307,7 @@ def main(limits: list[Limit | SiteLimit]) -> None:
     with tempfile.TemporaryDirectory(prefix="triage-limits-") as name:
         for course, text in COURSES.items():
             run(TRIAGE, "build", "--course", write_course(Path(name, course), MASTER, text))
+        assert Build.open(Path(name, "course/dist/grader")).course.questions[0].sealed
         for limit, both in zip(
             limits, batched(tries(Path(name), limits), 2, strict=True), strict=True
         ):
