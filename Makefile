@@ -60,10 +60,11 @@ $(READY): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
 	touch $@
 
+# numba is a release behind NumPy.
 $(HEAVY)/.ready: pyproject.toml constraints.txt tests/jupyter/heavy.txt | $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(HEAVY)
-	$(BIN)/uv pip install --quiet --python $(HEAVY)/bin/python --compile-bytecode \
-		--constraint constraints.txt --editable '.[dev]' --requirement tests/jupyter/heavy.txt
+	grep -v '^numpy=' constraints.txt | $(BIN)/uv pip install --quiet --python $(HEAVY)/bin/python \
+		--compile-bytecode --constraint - --editable '.[dev]' --requirement tests/jupyter/heavy.txt
 	touch $@
 
 $(HUB)/.ready: | $(READY)
