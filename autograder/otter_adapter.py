@@ -8,21 +8,39 @@ import ast
 import inspect
 import pprint
 import re
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from otter.assign import blocks, solutions, utils
-from otter.assign.assignment import Assignment
-from otter.assign.notebook_transformer import NotebookTransformer
-from otter.assign.tests_manager import AssignmentTestsManager
-from otter.nbmeta_config import NBMetadataConfig
-from otter.test_files import ExceptionTestFile, OKTestFile
-
 from autograder.errors import CourseError
 from autograder.model.course import Case, Question
 from autograder.model.storage import as_points
+
+
+@contextmanager
+def _lazy_inside_otter() -> Iterator[None]:
+    """otter starts by importing pandas, nbconvert and widgets, which takes longer than a small
+    build does. We use none of them."""
+    mode, chooser = sys.get_lazy_imports(), sys.get_lazy_imports_filter()
+    sys.set_lazy_imports_filter(lambda importer, *_: str(importer).partition(".")[0] == "otter")
+    sys.set_lazy_imports("all")
+    try:
+        yield
+    finally:
+        sys.set_lazy_imports(mode)
+        sys.set_lazy_imports_filter(chooser)
+
+
+with _lazy_inside_otter():
+    from otter.assign import blocks, solutions, utils
+    from otter.assign.assignment import Assignment
+    from otter.assign.notebook_transformer import NotebookTransformer
+    from otter.assign.tests_manager import AssignmentTestsManager
+    from otter.nbmeta_config import NBMetadataConfig
+    from otter.test_files import ExceptionTestFile, OKTestFile
 
 Node = Any  # a notebook or a cell, as nbformat holds it
 

@@ -135,7 +135,7 @@ def _resolve(
         }
         write_files(Path(scratch), {n: "\n".join(lines).encode() for n, lines in lists.items()})
         asked, limits, found, _ = (Path(scratch, name) for name in lists)
-        command = (
+        command: tuple[str | Path, ...] = (
             *("pip", "compile", "--quiet", "--no-header", "--no-annotate", *more),
             *("--python", sys.executable, "--python-version", python),
             *(asked, "--constraints", limits, "--output-file", found),

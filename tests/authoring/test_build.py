@@ -144,6 +144,19 @@ def test_new_prose_rebuilds_but_regrades_nobody(course_copy):
     assert fingerprint(course_copy) == before
 
 
+def test_a_build_does_not_wait_for_otters_exporters(course_copy):
+    script = (
+        "import sys, pathlib; from autograder.authoring.build import build\n"
+        "from autograder.config import load_config\n"
+        "build(load_config(pathlib.Path()))\n"
+        "print(*{'otter', 'pandas', 'nbconvert', 'ipywidgets'} & sys.modules.keys())"
+    )
+
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=course_copy).split() == [
+        b"otter"
+    ]
+
+
 def test_a_fresh_course_opens_without_otter(course_copy):
     script = (
         "import sys, pathlib; from autograder.authoring.build import ensure_built\n"
