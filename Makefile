@@ -21,7 +21,10 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-slow test-browser test-cluster test-container: test-%: $(READY)
+test-slow: $(READY)
+	$(BIN)/pytest -n auto --dist loadfile -m slow
+
+test-browser test-cluster test-container: test-%: $(READY)
 	$(BIN)/pytest -m $*
 
 test-jupyter: $(READY)

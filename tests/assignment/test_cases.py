@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from otter.test_files import ExceptionTestFile
 
+pytestmark = pytest.mark.slow  # the course is slow to build
+
 POINTS = {"sigmoid": 10, "loss": 10, "gradient": 15, "train": 20, "nb_scores": 15, "evaluate": 15}
 each_question = pytest.mark.parametrize("name", POINTS)
 

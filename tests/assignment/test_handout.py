@@ -11,6 +11,8 @@ from autograder.config import load_config
 from autograder.model.course import Build, Role
 from tests.support import solved_notebook
 
+pytestmark = pytest.mark.slow  # the course is slow to build
+
 ROOT = Path(__file__).parents[2]
 LEFT_BY_JUPYTER = {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG"}
 
@@ -57,7 +59,6 @@ def test_grading_runs_only_the_imports_the_answers_and_the_checks(course):
     assert checks == [f'grader.check("{question.name}")' for question in course.questions]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("blank_beside", "answers"),
     [

@@ -12,6 +12,8 @@ from autograder.model.task import Task
 from autograder.workers.pool import Pool
 from tests.support import solved_notebook
 
+pytestmark = pytest.mark.slow  # the course is slow to build
+
 RIGHT = {
     "loss": """
 def loss(y_true, y_prob):

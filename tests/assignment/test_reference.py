@@ -13,6 +13,8 @@ from sklearn.metrics import (
 )
 from sklearn.naive_bayes import MultinomialNB
 
+pytestmark = pytest.mark.slow  # the course is slow to build
+
 ROW, ONE, ZERO = np.array([[3.0, 2.0]]), np.array([1]), np.array([0])
 
 

@@ -71,6 +71,7 @@ def test_students_get_a_valid_notebook_and_nothing_of_the_staffs(tiny_course):
     assert [(q.points, q.expected) for q in public.questions] == [(1, ()), (2, ())]
 
 
+@pytest.mark.slow
 def test_two_builds_at_once_both_give_the_bytes_of_any_other(tiny_course, tmp_path):
     write_tiny_course(tmp_path)
 

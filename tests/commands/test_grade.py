@@ -153,6 +153,7 @@ def test_overrides_and_extensions_are_published_at_once(course_copy, tmp_path):
     assert "Kim  ada: Set outliers to 5: Oral exam." in triage("override", "--log")
 
 
+@pytest.mark.slow
 def test_a_batch_killed_at_random_moments_resumes_to_the_same_grades(start, class_of, tmp_path):
     out, draw = tmp_path / "out", random.Random(4)
     for results in (0, *sorted(draw.sample(range(1, 14), 3))):
@@ -185,6 +186,7 @@ def test_stopping_a_run_says_how_to_go_on(start, class_of, tmp_path, send, numbe
     assert column(tmp_path / "out") == class_of[1]
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_agree_and_leave_nothing_to_do(start, class_of, tmp_path):
     for process in [start(), start()]:
         finish(process)

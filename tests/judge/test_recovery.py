@@ -102,6 +102,7 @@ def test_time_spent_waiting_for_a_core_is_not_charged(tmp_path):
             spinner.wait()
 
 
+@pytest.mark.slow
 def test_a_host_that_cannot_fork_gives_the_same_verdicts(tmp_path, monkeypatch):
     monkeypatch.setenv("TRIAGE_CONFINEMENT", "portable")
     cells = answers(
