@@ -7,6 +7,7 @@ import ast
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 from autograder.model.course import Course, Question
 from autograder.model.result import CodeError, Doubt
@@ -17,6 +18,7 @@ from autograder.notebook.statements import Statement, parse_cell
 from autograder.notebook.steps import Run, runs, statements
 
 _IMPORTING = {"__import__", "import_module"}
+_NAMING = (ast.Import, ast.ImportFrom, ast.Attribute, ast.Name, ast.Call)
 
 
 def forbidden_uses(plan: Plan, files: Mapping[str, bytes], question: Question) -> list[Doubt]:
@@ -77,12 +79,14 @@ def _dotted_names(
                 yield from [(name, line)] if how in _IMPORTING else []
 
 
+@lru_cache(maxsize=256)
 def _nodes(statement: Statement) -> list[ast.AST]:
+    """Those that can name something. Each question looks at the same statements."""
     with (
         suppress(SyntaxError, ValueError, RecursionError),
         warnings.catch_warnings(action="ignore"),
     ):
-        return [*ast.walk(ast.parse(statement.source))]
+        return [n for n in ast.walk(ast.parse(statement.source)) if isinstance(n, _NAMING)]
     return []
 
 

@@ -1,12 +1,13 @@
 """One question's cases on one state of the notebook.
 
-The cases start in a fork of the notebook's process, which is much cheaper than running the notebook
-again. A loss there counts only if the fork was exact. Otherwise the notebook is run again for this
-question alone, and the cases run in its own process.
+They start in the cheapest place that keeps the question to itself, and start again in the next if a
+failure there cannot be trusted.
 """
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
+from functools import cached_property
 
 from autograder.judge.case_runner import CaseRunner, Outcome
 from autograder.judge.course_files import CourseFiles
@@ -18,6 +19,7 @@ from autograder.notebook.log import RunLog
 from autograder.notebook.session import Session
 from autograder.notebook.steps import PutIn, Steps
 from autograder.sandbox.obstacles import REFUSED
+from autograder.sandbox.process import Process
 from autograder.sandbox.scratch import Snapshot
 
 _INEXACT_SECONDS = 1  # a fork that has lost its threads may wait for them for ever
@@ -26,14 +28,20 @@ _SHORT_LIMIT_FACTOR = 10
 _SHORTEST_LIMIT = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+class _Place(Enum):
+    COPY = auto()  # no process: the judge has its own copy of the data. A failure always counts
+    FORK = auto()  # the question's own fork. A failure counts if the fork was exact
+    ALONE = auto()  # the notebook's own process, run again for this question
+
+
+@dataclass(frozen=True)
 class Score:
     question: Question
     steps: Steps
     outcomes: dict[int, Outcome]  # by the case's position
     log: RunLog  # as it was at the time
 
-    @property
+    @cached_property
     def passes(self) -> set[int]:
         return {index for index, outcome in self.outcomes.items() if outcome.passed}
 
@@ -49,7 +57,7 @@ class Score:
         )
         return points_for(each, self.question.all_or_nothing)
 
-    @property
+    @cached_property
     def merit(self) -> tuple[Fraction, Fraction, int]:
         worths = total(self.question.cases[index].worth for index in self.passes)
         return self.earned, worths, len(self.passes)
@@ -74,16 +82,17 @@ class QuestionRun:
         self._outcomes: dict[int, Outcome] = {}
         self._runner: CaseRunner | None = None
         self._files: Snapshot = {}  # as the runner left them
-        self._is_alone = self._has_crashed = False
+        self._has_crashed = False
+        self._place = _Place.COPY if question.reads_data and not task.watched else _Place.FORK
 
     def public(self) -> Score:
         if self.question.cases:  # even with no public case, so that the notebook's errors are known
             self._start_process()
         score = self._run(hidden=False)
-        if self._runner and len(self._outcomes) < len(self.question.cases):
-            self._files = self._session.files()
-        else:
+        if len(self._outcomes) == len(self.question.cases):
             self._end_process()
+        elif self._runner and self._place is not _Place.COPY:
+            self._files = self._session.files()
         return score
 
     def all(self) -> Score:
@@ -106,7 +115,7 @@ class QuestionRun:
             self._outcomes[index] = outcome = runner.run(index, self._seconds(index))
             failures += not outcome.passed
             if not (outcome.passed or self._stands(outcome, failures == 1)):
-                self._has_crashed, self._is_alone = self._is_alone, True
+                self._has_crashed, self._place = self._place is _Place.ALONE, _Place.ALONE
                 self._outcomes.clear()
                 self._end_process()
             elif runner.process.stopped:
@@ -116,14 +125,16 @@ class QuestionRun:
 
     def _stands(self, failure: Outcome, is_first: bool) -> bool:
         """Whether the question's own code must be the cause."""
-        if self._is_alone:  # a crash that does not happen again came from outside
+        if self._place is _Place.COPY:
+            return True
+        if self._place is _Place.ALONE:  # a crash that does not happen again came from outside
             return failure.verdict is not Verdict.CRASHED or self._has_crashed
         # Forks share the sandbox's limits, and without namespaces cannot read their own /proc.
         return (
             failure.verdict not in (Verdict.CRASHED, Verdict.OVER_LIMIT)
             and not any(obstacle.startswith(REFUSED) for obstacle in failure.obstacles)
             # One thorough look is enough, since nothing else runs until this question is done.
-            and self._is_exact(thorough=is_first)
+            and self._session.forks_are_exact(thorough=is_first)
         )
 
     def _seconds(self, index: int) -> float:
@@ -132,27 +143,35 @@ class QuestionRun:
         if timed_out and (expected := self.question.expected):
             short = max(_SHORTEST_LIMIT, _SHORT_LIMIT_FACTOR * expected[index].seconds)
             seconds = min(seconds, short)
-        return seconds if self._is_alone or self._is_exact() else min(seconds, _INEXACT_SECONDS)
-
-    def _is_exact(self, *, thorough: bool = False) -> bool:
-        sandbox = self._session.sandbox
-        return sandbox is not None and sandbox.forks_are_exact(thorough=thorough)
+        may_hang = self._place is _Place.FORK and not self._session.forks_are_exact()
+        return min(seconds, _INEXACT_SECONDS) if may_hang else seconds
 
     def _start_process(self) -> CaseRunner:
         session = self._session
         if session.has_staff_files and self.question.sealed:
             session.close()
-        fork = None if self._is_alone else session.fork_after(self.steps)
-        self._is_alone = fork is None
-        process = fork or session.alone_after(self.steps)
+        while not (process := self._process_here()):
+            self._place = _Place.FORK if self._place is _Place.COPY else _Place.ALONE
         self._runner = CaseRunner(
             session, process, self.question, self.steps, self._tests, self._task
         )
         return self._runner
 
+    def _process_here(self) -> Process | None:
+        session, question, steps = self._session, self.question, self.steps
+        match self._place:
+            case _Place.COPY:
+                return session.copy_after(steps, question.fetched, question.own_imports)
+            case _Place.FORK:
+                return session.fork_after(steps)
+            case _Place.ALONE:
+                return session.alone_after(steps)
+
     def _is_as_left(self, runner: CaseRunner) -> bool:
         """Whether other questions have left this one's process and files alone meanwhile."""
         session = self._session
+        if self._place is _Place.COPY:
+            return True
         return (
             not runner.process.stopped
             and not (session.has_staff_files and self.question.sealed)

@@ -79,15 +79,36 @@ def judge(
     return Judgement(doubted, early_log)
 
 
+def confirm(
+    plan: Plan, questions: Sequence[Question], open_session: OpenSession, start: StartRun
+) -> Judgement | None:
+    """For a shortcut, which may only confirm passes. It gives up at the first failure."""
+
+    def passing(score: Score) -> Score:
+        if not score.passed:
+            raise _Unconfirmed
+        return score
+
+    with suppress(_Unconfirmed, TooLong), open_session(RunLog()) as session:
+        runs = [start(session, question, plan.as_left(question)) for question in questions]
+        results, early_log = _public_then_hidden(runs, session, passing)
+        return Judgement([results[question.name] for question in questions], early_log)
+    return None
+
+
+class _Unconfirmed(Exception):
+    pass
+
+
 def _public_then_hidden(
-    runs: list[QuestionRun], session: Session
+    runs: list[QuestionRun], session: Session, heard: Callable[[Score], Score] = lambda s: s
 ) -> tuple[dict[str, Judged], RunLog]:
     """Every public case ends before a hidden one starts."""
     runs.sort(key=lambda run: len(run.steps))
-    early = {run: run.public() for run in runs}
+    early = {run: heard(run.public()) for run in runs}
     early_log = session.log.copy()
     runs.sort(key=lambda run: not run.question.sealed)  # the others may bring in staff files
-    return {run.question.name: Judged((run.all(),), early[run]) for run in runs}, early_log
+    return {run.question.name: Judged((heard(run.all()),), early[run]) for run in runs}, early_log
 
 
 def _try_check_cells(

@@ -83,12 +83,11 @@ class SealedSide(Observer):
     def _fetch(self) -> dict[str, Any]:
         question = self._question
         values: dict[str, Any] = {}
-        for name in question.reads:
-            if name not in question.libraries and name not in question.helper_names:
-                self._process.channel.origin = name
-                # Only what was asked for: another name could replace a built-in that a test uses.
-                if name in (found := self._ask("fetch", [name])):
-                    values[name] = found[name]
+        for name in question.fetched:
+            self._process.channel.origin = name
+            # Only what was asked for: another name could replace a built-in that a test uses.
+            if name in (found := self._ask("fetch", [name])):
+                values[name] = found[name]
         self._mutable = [name for name, value in values.items() if containers_in([value])]
         if self._mutable and any(map(is_reference, values.values())):
             self._ask("changed", self._mutable)

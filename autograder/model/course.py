@@ -94,6 +94,16 @@ class Question:
         return self.sealed and bool(self.references)
 
     @property
+    def reads_data(self) -> bool:
+        """Whether its sealed cases need only values of the solution: no call, object or file."""
+        return self.sealed and not (self.functions or self.references or self.uses_files)
+
+    @property
+    def fetched(self) -> list[str]:
+        """The names whose values its sealed cases get from the notebook."""
+        return [n for n in self.reads if n not in self.libraries and n not in self.helper_names]
+
+    @property
     def reference_answers(self) -> tuple[str, ...]:
         return (*self.reference_names, *self.reference_values)
 

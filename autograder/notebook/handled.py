@@ -18,7 +18,7 @@ _MOST_OPENED = 1000
 
 
 class HandledObstacles:
-    """Create it once, in the sandbox. It then sees failures to open, connect and import."""
+    """Create it once, for a kernel. It then sees failures to open, connect and import."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._errors: list[BaseException] = []

@@ -1,6 +1,7 @@
 """The program in a sandbox. It does what the judge asks, in a running event loop as ipykernel does.
 
-Each public method of Kernel is a command. Nothing here is trusted once a cell has run.
+Kernel's public methods from `obstacles` on are commands.
+Nothing here is trusted once a cell has run.
 """
 
 import asyncio
@@ -8,9 +9,10 @@ import marshal
 import multiprocessing.context
 import os
 import pickle
+import random
 import sys
 import zlib
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -27,11 +29,14 @@ from autograder.notebook.cases import (
     run_cell,
     run_example,
 )
+from autograder.notebook.copied import pack
 from autograder.notebook.downloads import serve_downloads
 from autograder.notebook.handled import HandledObstacles
+from autograder.notebook.practice import practice
 from autograder.notebook.shell import RunStatement, start_shell
-from autograder.sandbox.channel import Link, RpcChannel, SocketLink
+from autograder.sandbox.channel import Link, RecordedLink, RpcChannel, SocketLink
 from autograder.sandbox.faults import Fault
+from autograder.sandbox.scratch import WORK
 from autograder.sandbox.settings import Settings
 
 if sys.platform == "linux":
@@ -61,27 +66,46 @@ class Kernel:
             with suppress(Exception):  # the notebook's own import will say what is wrong
                 import_module(name)
         sys.dont_write_bytecode = True
+        self._folder = os.path.join(settings.scratch, WORK)
+        self._handled = HandledObstacles(self._namespace)
+        self._shell.on_obstacle = self._handled.note
+        self._shell.downloads = serve_downloads(self._folder, self._handled.note)
+        self._has_started = False
+        self._random: tuple[Any, ...] = ()
+        self._start_afresh()
 
     @property
     def _namespace(self) -> dict[str, Any]:
         namespace: dict[str, Any] = self._shell.user_ns
         return namespace
 
+    def practise(self) -> None:
+        self._listen(RecordedLink(practice()))
+        self._shell.reset()  # type: ignore[no-untyped-call]
+        self._handled.take_opened()
+        self._start_afresh()
+
     def serve(self, link: Link) -> None:
-        self._channel, self._handled = (
-            RpcChannel(link, is_judge=False),
-            HandledObstacles(self._namespace),
-        )
-        self._shell.on_obstacle = self._handled.note
-        self._folder = os.getcwd()
-        self._shell.downloads = serve_downloads(self._folder, self._handled.note)
-        sys.path.insert(0, "")
+        """A warm parent may serve a recording first. Its forks then go on from there."""
+        if not self._has_started:
+            sys.path.insert(0, "")
+        self._has_started = True
+        random.setstate(self._random)  # Python seeds it anew in a fork
+        self._listen(link)
+        self._random = random.getstate()
+
+    def _listen(self, link: Link) -> None:
+        self._channel = RpcChannel(link, is_judge=False)
+        with closing(asyncio.new_event_loop()) as loop, suppress(EOFError):
+            asyncio.set_event_loop(loop)
+            if isinstance(link, SocketLink):
+                self._descriptors = forking.open_descriptors()
+            loop.run_until_complete(self._obey())
+
+    def _start_afresh(self) -> None:
+        self._namespace["open"] = open
         seeds.seed_everything()
-        loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(loop)
-        if isinstance(link, SocketLink):
-            self._descriptors = forking.open_descriptors()
-        loop.run_until_complete(self._obey())
+        self._random = random.getstate()
 
     async def _obey(self, run: RunStatement | None = None) -> None:
         """Answer commands. Inside a cell, which `run` belongs to, return at its last statement."""
@@ -156,9 +180,8 @@ class Kernel:
     def restart(self) -> None:
         """Between two notebooks of one assignment. As in nbgrader, the files stay."""
         self._shell.reset(new_session=False)  # type: ignore[no-untyped-call]
-        self._namespace["open"] = open
         os.chdir(self._folder)
-        seeds.seed_everything()
+        self._start_afresh()
 
     def seed(self, seed: int, variable: str) -> None:
         if variable:
@@ -179,6 +202,9 @@ class Kernel:
 
     def fetch(self, names: list[str]) -> dict[str, Any]:
         return {name: look_up(self._namespace, name) for name in names if name in self._namespace}
+
+    def packed(self, names: list[str]) -> list[Any] | None:
+        return pack(self.fetch(names))
 
     def changed(self, names: list[str]) -> dict[str, Any]:
         """Those of these variables whose contents have changed since this was last asked."""

@@ -4,16 +4,14 @@ A statement that hangs or kills the interpreter is left out, and the notebook is
 sandbox. So the state that gets judged never depends on how far a stopped statement had got.
 """
 
-import marshal
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from autograder.model.course import Course
 from autograder.model.result import Verdict
+from autograder.notebook.commands import commands_for
+from autograder.notebook.copied import Copied
 from autograder.notebook.log import RunLog
-from autograder.notebook.steps import PutIn, Restart, Run, Step, Steps, runs
+from autograder.notebook.steps import PutIn, Run, Step, Steps, runs
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
 from autograder.sandbox.obstacles import read_obstacles
 from autograder.sandbox.process import Budget, Parent, Process, Sandbox
@@ -33,12 +31,19 @@ class Session:
     """Use it in a `with`. It has one sandbox at a time."""
 
     def __init__(
-        self, parent: Parent, course: Course, files: Mapping[str, bytes], log: RunLog
+        self,
+        parent: Parent,
+        course: Course,
+        files: Mapping[str, bytes],
+        log: RunLog,
+        *,
+        done: Steps = (),
     ) -> None:
+        """`done` are the steps that the parent has taken already."""
         self.course, self.log = course, log
         self.sandbox: Sandbox | None = None
         self.has_staff_files = False  # an unsealed case was given some in this sandbox
-        self._parent, self._files = parent, files
+        self._parent, self._files, self._done_by_parent = parent, files, done
         self._done: Steps | None = None  # None once the notebook's own process has been handed out
         self._files_at_fork: Snapshot | None = None
         self._elapsed = 0.0
@@ -66,12 +71,23 @@ class Session:
     def read_written(self, name: str, most: int) -> bytes:
         return self._parent.scratch.read(name, most)
 
+    def forks_are_exact(self, *, thorough: bool = False) -> bool:
+        return self.sandbox is not None and self.sandbox.forks_are_exact(thorough=thorough)
+
     def fork_after(self, steps: Steps) -> Process | None:
         """A fork of the notebook after these steps. Its sandbox goes on to serve others."""
         fork = self._reach(steps).fork()
         if fork:
             self._files_at_fork = self.files()
         return fork
+
+    def copy_after(
+        self, steps: Steps, names: Sequence[str], imports: Sequence[str]
+    ) -> Process | None:
+        """These names' values after these steps, if they are all plain data."""
+        notebook = self._reach(steps).notebook
+        notebook.budget = Budget(self.course.limits.case_seconds)
+        return Copied.of(notebook, names, imports)
 
     def alone_after(self, steps: Steps) -> Process:
         """The notebook's own process after these steps, in a sandbox that has run no case."""
@@ -90,7 +106,7 @@ class Session:
             self.close()
         while True:
             sandbox = self.sandbox or self._start()
-            for position in range(len(self._done or ()), len(steps)):
+            for position in range(len(self._done or self._done_by_parent), len(steps)):
                 if why := self._take(sandbox.notebook, steps[position]):
                     self._blame(sandbox, steps[: position + 1], why)
                     self.close()
@@ -127,15 +143,12 @@ class Session:
         hurried = is_new and self._elapsed > limits.notebook_seconds
         notebook.budget = budget = Budget(_HURRIED_SECONDS if hurried else seconds)
         try:
-            if isinstance(step, Run):
-                self._run(notebook, step)
-            elif isinstance(step, PutIn):
-                if step not in self._failed_put_ins:
-                    notebook.ask("put_in", _reference(step))
-            elif isinstance(step, Restart):
-                notebook.ask("restart")
-            elif self.course.cell_seed is not None:
-                notebook.ask("seed", self.course.cell_seed, self.course.seed_variable)
+            skipped = isinstance(step, Run) and not self._should_run(step)
+            commands = commands_for(step, self.course, skipped=skipped)
+            if commands and step not in self._failed_put_ins:
+                for command in commands:
+                    notebook.channel.send(*command)
+                self._note(step, notebook.answer())
         except Stopped as why:
             notebook.stop(why)
         self.log.total_seconds += budget.spent
@@ -143,13 +156,10 @@ class Session:
             self._elapsed += self.log.seconds.setdefault(step, budget.spent)
         return notebook.stopped
 
-    def _run(self, notebook: Process, step: Run) -> None:
-        if step.is_first:
-            notebook.channel.send(
-                "cell", _packed(step.cell.text, step.cell.python, step.cell.count)
-            )
-        index = step.statement.index if self._should_run(step) else None
-        match notebook.ask("statement", index, step.is_last):
+    def _note(self, step: Step, answer: object) -> None:
+        if not isinstance(step, Run):
+            return
+        match answer:
             case [fault, list(obstacles)]:
                 if fault is not None and not step.is_assertion:
                     self.log.faults.setdefault(step, Fault.read(fault))
@@ -193,14 +203,3 @@ class Session:
             if step.statement.index is not None and step not in left_out:
                 return step
         raise GraderError("The notebook keeps ending its process, and no statement is the cause.")
-
-
-def _reference(step: PutIn) -> Any:
-    question = step.question
-    values = question.reference_values if step.with_variables else {}
-    return _packed(question.reference, question.reference_names, values)
-
-
-def _packed(*parts: Any) -> Any:
-    """As an array, since a notebook's code may be larger than any other value can be."""
-    return np.frombuffer(marshal.dumps(parts), np.uint8)

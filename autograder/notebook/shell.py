@@ -24,6 +24,7 @@ from traitlets.config import Config
 
 from autograder.notebook.download_commands import with_stored_downloads
 from autograder.notebook.downloads import Downloads
+from autograder.notebook.figures import only_draw_figures
 from autograder.notebook.statements import file_name, top_level
 
 RunStatement = Callable[[int], Awaitable[None]]  # given its position in the cell
@@ -173,6 +174,8 @@ def start_shell() -> ZMQInteractiveShell:
         display_pub_class=_DisplayPublisher,
     )
     shell.run_line_magic("load_ext", "storemagic")
+    dropping = shell.display_pub.publish
+    only_draw_figures(lambda: shell.display_pub.publish == dropping)
     # Libraries that are loaded in advance, and tests, must see get_ipython as a cell does.
     vars(builtins)["get_ipython"] = shell.get_ipython
     if util.find_spec("ipykernel"):

@@ -32,7 +32,7 @@ _HEADER = struct.Struct("<II")
 
 class Link(Protocol):
     def read(self, size: int) -> bytes: ...
-    def write(self, data: bytes) -> None: ...
+    def write(self, data: bytes, /) -> object: ...
 
 
 class SocketLink:
@@ -49,6 +49,21 @@ class SocketLink:
 
     def write(self, data: bytes) -> None:
         self.connection.sendall(data)
+
+
+class RecordedLink:
+    """Messages that were written down beforehand. Nobody hears the answers."""
+
+    def __init__(self, messages: bytes) -> None:
+        self._messages = io.BytesIO(messages)
+
+    def read(self, size: int) -> bytes:
+        if len(data := self._messages.read(size)) < size:
+            raise EOFError
+        return data
+
+    def write(self, data: bytes) -> None:
+        pass
 
 
 class Call(NamedTuple):

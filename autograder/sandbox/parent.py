@@ -17,7 +17,7 @@ from typing import NoReturn
 
 from autograder.model.storage import load
 from autograder.sandbox import namespaces
-from autograder.sandbox.channel import SocketLink
+from autograder.sandbox.channel import RecordedLink, SocketLink
 from autograder.sandbox.confine import Confinement, adopt_orphans
 from autograder.sandbox.modes import Mode
 from autograder.sandbox.process import Guest
@@ -58,6 +58,7 @@ def _warm_up(
     resource.setrlimit(resource.RLIMIT_DATA, resource.getrlimit(resource.RLIMIT_DATA)[1:] * 2)
     gc.disable()  # imports make little garbage, and looking for it slows them
     guest = make_guest(settings)
+    guest.practise()
     if settings.mode is not Mode.NONE:
         # These must be loaded while Triage's own files can still be read.
         import landlock  # noqa: F401
@@ -70,10 +71,21 @@ def _warm_up(
         os.environ["TMPDIR"] = os.environ["TEMP"] = tempfile.tempdir = "/tmp"
     elif settings.mode is not Mode.NONE:
         use_unnamed_semaphores()
-    confinement = Confinement(settings)
     gc.freeze()  # a collection would touch, and so copy, every inherited page
     gc.enable()
-    return guest, confinement
+    if settings.opening:
+        _obey_opening(guest, settings)
+        gc.freeze()
+    return guest, Confinement(settings)
+
+
+def _obey_opening(guest: Guest, settings: Settings) -> None:
+    os.chdir(Path(settings.scratch, WORK))
+    errors = os.dup(2)
+    os.dup2(1, 2)  # as in a sandbox, nobody sees what the cells print
+    guest.serve(RecordedLink(settings.opening))
+    os.dup2(errors, 2)
+    os.close(errors)
 
 
 def _fork_sandboxes(

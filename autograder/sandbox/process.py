@@ -28,6 +28,9 @@ class Budget:
 class Guest(Protocol):
     """The program inside a sandbox, which answers `Process.ask`."""
 
+    def practise(self) -> None:
+        """Do once, in the warm parent, what would be slow the first time in every fork."""
+
     def serve(self, link: Link) -> None: ...
 
 

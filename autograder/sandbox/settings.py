@@ -28,6 +28,7 @@ class Settings:
     private: tuple[str, ...]
     largest_file: int  # of the course's, in bytes
     user: int = 0
+    opening: bytes = b""  # recorded messages, which the parent obeys before it forks
 
     def environment(self) -> dict[str, str]:
         # Named semaphores live in /dev/shm. Without them, joblib does its work in one process.

@@ -22,7 +22,7 @@ _USER_IDS = range(20_000, 60_000)  # within the 65,536 that a rootless container
 class WorkerDirectory:
     def __init__(self, bundle: CourseBundle, path: Path) -> None:
         self._bundle, self.path = bundle, path
-        self._parents: dict[tuple[str, ...], Parent] = {}
+        self._parents: dict[tuple[tuple[str, ...], bytes], Parent] = {}
         self.public = path / "public"
         self.public.mkdir(mode=0o700)
         names = bundle.course.files
@@ -69,8 +69,8 @@ class WorkerDirectory:
         own = {name: folder / name for name in staff}
         return CourseFiles(folder, own, modules - sys.modules.keys())
 
-    def parent(self, imports: tuple[str, ...]) -> Parent:
-        if imports not in self._parents:
+    def parent(self, imports: tuple[str, ...], opening: bytes = b"") -> Parent:
+        if (imports, opening) not in self._parents:
             bundle = self._bundle
             settings = Settings(
                 program="autograder.notebook",
@@ -82,20 +82,36 @@ class WorkerDirectory:
                 private=bundle.private,
                 largest_file=self.scratch.largest_file,
                 user=self._user or 0,
+                opening=opening,
             )
-            if can_fork():
-                from autograder.sandbox.forked import WarmParent
+            self._parents[imports, opening] = _start_parent(settings, self.scratch)
+        return self._parents[imports, opening]
 
-                self._parents[imports] = WarmParent(settings, self.scratch)
-            else:
-                from autograder.sandbox.spawned import ColdParent
+    def parent_after(self, imports: tuple[str, ...], opening: bytes) -> Parent | None:
+        """One that has run some of the handout. Only in namespaces is a parent walled in for that.
 
-                self._parents[imports] = ColdParent(settings, self.scratch)
-        return self._parents[imports]
+        It is waited for, so that no sandbox can change the files while it reads them.
+        """
+        if self._bundle.mode is not Mode.NAMESPACES:
+            return None
+        self.scratch.fill(self._bundle.course.starters)
+        parent = self.parent(imports, opening)
+        parent.start({}).close()
+        return parent
 
     def close(self) -> None:
         for parent in self._parents.values():
             parent.close()
+
+
+def _start_parent(settings: Settings, scratch: Scratch) -> Parent:
+    if can_fork():
+        from autograder.sandbox.forked import WarmParent
+
+        return WarmParent(settings, scratch)
+    from autograder.sandbox.spawned import ColdParent
+
+    return ColdParent(settings, scratch)
 
 
 def module_name(file: str) -> str:

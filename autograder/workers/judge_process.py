@@ -18,7 +18,7 @@ from autograder.judge.alarm import alarm
 from autograder.judge.checking import BrokenTest
 from autograder.judge.question_run import QuestionRun
 from autograder.judge.rehearsal import rehearse
-from autograder.judge.rule import judge
+from autograder.judge.rule import confirm, judge
 from autograder.model.course import Course
 from autograder.model.result import Result
 from autograder.model.storage import dump, load
@@ -34,6 +34,7 @@ from autograder.sandbox.faults import GraderError, Stopped
 from autograder.sandbox.process import Budget
 from autograder.sandbox.scratch import remove
 from autograder.workers.directory import WorkerDirectory
+from autograder.workers.head_start import HeadStart
 from autograder.workers.packages import Packages
 from autograder.workers.probe import probe
 from autograder.workers.protocol import CourseBundle, Reply, Request, Surveyed
@@ -52,6 +53,7 @@ class JudgeProcess:
 
     def _use(self, course: Course) -> None:
         self._course, self._planner = course, Planner(course)
+        self._head_start = HeadStart(course, self._directory, self._packages.usual)
 
     def reply(self, request: Request) -> Reply:
         if request.course:
@@ -81,7 +83,14 @@ class JudgeProcess:
         start = partial(QuestionRun, tests=self._files, task=task)
         try:
             plan, open_session = self._prepare(task.work)
-            judgement = judge(plan, questions, open_session, start, chances=task.second_chances)
+            # A student's own files could change what the leading cells do.
+            is_usual = not (task.traced or task.watched or task.work.files)
+            shortcut = self._head_start.sessions_for(plan) if is_usual else None
+            judgement = confirm(plan, questions, shortcut, start) if shortcut else None
+            if judgement is None:
+                judgement = judge(plan, questions, open_session, start, chances=task.second_chances)
+                if is_usual:
+                    self._head_start.note(plan, judgement.early_log)
         except (TooLong, Stopped):
             return Result(staff_failure="The notebook takes too long to grade within the limits.")
         except BrokenTest as error:
