@@ -68,6 +68,7 @@ class Watch:
         # The processes that we asked for, and the memory that each inherited.
         self._ours = {group: self._warm_bytes}
         self._cpu: dict[int, float] = {}
+        self._culled: set[int] = set()
         self._judge_parent = os.getppid()
         self._checked = self._progressed = time.monotonic()
 
@@ -115,6 +116,8 @@ class Watch:
         if os.getppid() != self._judge_parent:
             raise SystemExit  # nobody is left to take the result
         pids = self._members()
+        self._culled &= pids
+        pids -= self._culled  # on a busy machine they take a while to go
         # First and quickly, since a fork bomb grows while everything else is measured.
         if len(strays := pids - self._ours.keys()) > self._limits.processes:
             return self._over(
@@ -176,6 +179,7 @@ class Watch:
             os.killpg(self._group, signal.SIGSTOP)
             for pid in self._members() - self._ours.keys():
                 self.kill(pid)
+                self._culled.add(pid)
             os.killpg(self._group, signal.SIGCONT)
 
 
