@@ -40,7 +40,8 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
     students = simulate(config, submissions, size, seed=SEED, honest=True)
     paths = [student.path for student in students]
     chosen = paths[:: max(1, size // sample)]
-    archive, converted = graders.otter_archive(otter, course), course.with_suffix(".nbgrader")
+    archive = graders.otter_archive(otter, course / "dist/solution")
+    archive, converted = archive.rename(course.with_suffix(".zip")), course.with_suffix(".nbgrader")
     for_floor = graders.lay_out_for_nbgrader(course, paths, converted)
     runs = {1: [], 2: []}
 
@@ -53,7 +54,7 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
         results = {each.student.key: each.result for each in book.student_grades()}
     helped = {key for key, result in results.items() if any(q.stood_in for q in result.questions)}
     others = {
-        "the floor": graders.floor(Path(sys.executable), converted, for_floor),
+        "the floor": graders.floor(Path(sys.executable), converted / "source/lab", for_floor),
         "otter, warm API": graders.otter_api(otter, archive, chosen),
         "`otter run`": graders.otter_run(otter, archive, chosen[:5]),
     }

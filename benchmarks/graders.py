@@ -30,8 +30,8 @@ def triage(course: Path, submissions: Path, out: Path, cores: int = 1) -> Timing
     return Timing(seconds / len(totals), totals)
 
 
-def otter_archive(python: Path, course: Path) -> Path:
-    solution, archive = course / "dist/solution", course.with_suffix(".zip")
+def otter_archive(python: Path, solution: Path) -> Path:
+    archive = solution.with_suffix(".zip")
     skipped = ("tests", "requirements.txt")
     files = [p.name for p in solution.iterdir() if p.name not in skipped and p.suffix != ".ipynb"]
     run(python.with_name("otter"), "generate", "-o", archive, *files, cwd=solution)
@@ -92,22 +92,25 @@ def _for_nbgrader(path: Path, cases: dict) -> dict:
 
 
 def nbgrader(python: Path, folder: Path, students: list[str]) -> Timing:
+    run(python.with_name("nbgrader"), "generate_assignment", "lab", cwd=folder)
+    return autograde(python, folder, "lab", students)
+
+
+def autograde(python: Path, folder: Path, assignment: str, students: list[str]) -> Timing:
     """One `autograde` for the class, less the time that the command takes to start."""
     command = python.with_name("nbgrader")
     for other in (folder / "submitted").iterdir():
         if other.name not in students:
             shutil.rmtree(other)
-    run(command, "generate_assignment", "lab", cwd=folder)
     start, _ = run(command, "--version", cwd=folder, cores=1)
-    seconds, _ = run(command, "autograde", "lab", cwd=folder, cores=1)
+    seconds, _ = run(command, "autograde", assignment, cwd=folder, cores=1)
     run(command, "export", cwd=folder)
     with (folder / "grades.csv").open(encoding="utf-8", newline="") as file:
         totals = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
     return Timing((seconds - start) / len(students), totals)
 
 
-def floor(python: Path, folder: Path, notebooks: list[Path]) -> Timing:
-    seconds, output = run(
-        python, PEERS / "floor.py", *notebooks, cwd=folder / "source/lab", cores=1
-    )
-    return Timing(seconds / len(notebooks), json.loads(output))
+def floor(python: Path, files: Path, notebooks: list[Path]) -> Timing:
+    seconds, output = run(python, PEERS / "floor.py", *notebooks, cwd=files, cores=1)
+    totals = json.loads(output.splitlines()[-1])
+    return Timing(seconds / len(totals), totals)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 TRIAGE = Path(sys.executable).with_name("triage")
+FOR_NOTEBOOKS = ("ipykernel", "matplotlib", "pandas", "scikit-learn")
 
 
 def environment(python: Path) -> dict[str, str]:
@@ -32,7 +33,9 @@ def run(*command: object, cwd: Path | None = None, cores: int = 0) -> tuple[floa
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     )
     seconds = time.perf_counter() - started
-    needs_a_person = command[0] == TRIAGE and done.returncode == 1 and not done.stderr
+    needs_a_person = (
+        Path(str(command[0])).name == TRIAGE.name and done.returncode == 1 and not done.stderr
+    )
     if done.returncode and not needs_a_person:
         raise SystemExit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return seconds, done.stdout
@@ -48,18 +51,7 @@ def peer_python(folder: Path, peer: str, packages: Sequence[str]) -> Path:
     if not ready.exists():
         run(sys.executable, "-m", "venv", folder / peer)
         pins = ROOT / "constraints.txt"
-        run(
-            python,
-            "-m",
-            "pip",
-            "install",
-            "-c",
-            pins,
-            *packages,
-            "ipykernel",
-            "matplotlib",
-            "pandas",
-        )
+        run(python, "-m", "pip", "install", "-c", pins, *packages, *FOR_NOTEBOOKS)
         ready.touch()
     return python
 

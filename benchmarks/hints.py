@@ -35,6 +35,7 @@ from tests.support import (
 )
 
 QUESTIONS = ("question_1", "question_2", "question_3")
+SHORT_LIMITS = "limits:\n  case_seconds: 0.5\n  statement_seconds: 1\n"
 TUNED_ON = 250  # wrong answers, drawn with seed 17, that were read while the search was written
 
 
@@ -63,7 +64,7 @@ def grade(course: Path, notebooks: dict[str, dict], answers: dict[str, str]) -> 
     return rows, seconds
 
 
-def refactory_course(folder: Path, source: Path) -> list[dict]:
+def refactory_course(folder: Path, source: Path, settings: str = "") -> list[dict]:
     """One question whose doctests are the data's tests. Returns the cells before the answer."""
     given = source / "code/global.py"
     cells = [markdown("# Exercise"), code(given.read_text() if given.exists() else "pass")]
@@ -75,7 +76,7 @@ def refactory_course(folder: Path, source: Path) -> list[dict]:
     answer = code(f"# BEGIN SOLUTION\n{solution}\n# END SOLUTION")
     master = [raw("# ASSIGNMENT CONFIG\nexport_cell: false"), *cells]
     master += question("answer", "Write the functions.", answer, *tests)
-    write_course(folder, master, "limits:\n  case_seconds: 0.5\n  statement_seconds: 1\n")
+    write_course(folder, master, settings)
     return cells
 
 
@@ -87,7 +88,7 @@ def refactory(options: argparse.Namespace) -> None:
     rows, totals = [], Counter()
     for name in QUESTIONS:
         source, course = options.data / name, options.folder / name
-        cells = refactory_course(course, source)
+        cells = refactory_course(course, source, SHORT_LIMITS)
         right = sorted((source / "code/correct").glob("*.py"))
         right = Random(1).sample(right, min(options.classmates, len(right)))
         answers = {path.stem: path.read_text() for path in chosen if source in path.parents}

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -15,11 +16,12 @@ for path in map(Path, sys.argv[1:]):
     for cell in json.loads(path.read_bytes())["cells"]:
         if cell["cell_type"] == "code":
             with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
-                if "nbgrader" in cell["metadata"]:
-                    setup, _, scoring = cell["source"].partition("\n")
+                source = "".join(cell["source"])
+                if source.startswith("import cases\n"):
+                    setup, _, scoring = source.partition("\n")
                     exec(f"{setup}\nscores.append({scoring})", namespace)
                 else:
-                    exec("".join(cell["source"]), namespace)
+                    exec(re.sub(r"(?m)^[%!].*", "", source), namespace)
     if "matplotlib.pyplot" in sys.modules:
         sys.modules["matplotlib.pyplot"].close("all")
     totals[path.parts[-3]] = sum(namespace["scores"])
