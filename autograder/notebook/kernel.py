@@ -81,8 +81,8 @@ class Kernel:
 
     def practise(self) -> None:
         self._listen(RecordedLink(practice()))
-        self._shell.reset()  # type: ignore[no-untyped-call]
         self._handled.take_opened()
+        self._shell.forget(with_history=True)
         self._start_afresh()
 
     def serve(self, link: Link) -> None:
@@ -179,7 +179,7 @@ class Kernel:
 
     def restart(self) -> None:
         """Between two notebooks of one assignment. As in nbgrader, the files stay."""
-        self._shell.reset(new_session=False)  # type: ignore[no-untyped-call]
+        self._shell.forget(with_history=False)
         os.chdir(self._folder)
         self._start_afresh()
 

@@ -28,7 +28,7 @@ table[table.a > 1].sort_values("c").groupby("b").c.mean()
 table.merge(table).describe()
 """,
     "matplotlib.pyplot": """
-import io, matplotlib.figure, matplotlib_inline.config
+import io, matplotlib.figure
 figure = matplotlib.figure.Figure(figsize=(1, 1))
 figure.subplots().set(title="a", xlabel="b", xticks=[0], yticks=[0])
 figure.savefig(io.BytesIO(), format="png")

@@ -70,6 +70,7 @@ class ZMQInteractiveShell(InteractiveShell):
     on_error: Callable[[BaseException], None]
     on_obstacle: Callable[[str], None]
     downloads: Downloads
+    first_names: dict[str, Any]
     # If set, the next cell hands its statements over to this, which runs them one at a time.
     driver: Callable[[RunStatement], Awaitable[None]] | None = None
 
@@ -95,6 +96,15 @@ class ZMQInteractiveShell(InteractiveShell):
             for index in range(len(nodes)):
                 await run(index)
         return False
+
+    def forget(self, *, with_history: bool) -> None:
+        """IPython's reset alone would drop names such as `__spec__`, and keep the last inputs."""
+        shell: Any = self
+        if with_history:
+            shell.init_history()
+        shell.reset(new_session=with_history)
+        shell.user_ns.update(self.first_names)
+        shell.init_user_ns()
 
     def showtraceback(self, exc_tuple: Any = None, *_: object, **__: object) -> None:
         self.on_error((exc_tuple or sys.exc_info())[1] or RuntimeError())
@@ -174,6 +184,7 @@ def start_shell() -> ZMQInteractiveShell:
         display_pub_class=_DisplayPublisher,
     )
     shell.run_line_magic("load_ext", "storemagic")
+    shell.first_names = dict(shell.user_ns)
     dropping = shell.display_pub.publish
     only_draw_figures(lambda: shell.display_pub.publish == dropping)
     # Libraries that are loaded in advance, and tests, must see get_ipython as a cell does.
