@@ -16,6 +16,8 @@ from mimetypes import guess_type
 from typing import Any, Self
 from urllib.parse import unquote
 
+import msgspec
+
 from autograder.intake.answers import Part
 from autograder.intake.notebook import LEFT_OUT, PASTED_PICTURE, read_cells
 from autograder.intake.several import handouts_of
@@ -210,10 +212,18 @@ def _as_on_screen(text: str) -> str:
 
 def _stored_cells(data: bytes) -> list[Any]:
     try:
-        notebook = json.loads(decode(data).text, strict=False)
+        notebook = _parsed(data)
     except ValueError, RecursionError:
         return []  # a script
     return [cell for cell in _part(notebook, "cells", list) if cell is not None]
+
+
+def _parsed(data: bytes) -> Any:
+    """As in `read_cells`, the strict parser is quicker, but Jupyter opens more than it does."""
+    try:
+        return msgspec.json.decode(data)
+    except ValueError:
+        return json.loads(decode(data).text, strict=False)
 
 
 def _part(value: Any, key: str, kind: type) -> Any:
