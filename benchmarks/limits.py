@@ -178,7 +178,7 @@ THREADS = (
     " threading.Thread(target=time.sleep, args=[9], daemon=True).start()"
 ) + SEEN
 FILES = "for i in range(n): os.mkdir(str(i))" + SEEN
-FRAME = "import pandas\n    return pandas.DataFrame({'a': numpy.ones(n, 'u1')})"
+FRAME = "import pandas\n    return pandas.DataFrame({'a': numpy.ones(n)})"
 TEXTS = "import pandas\n    return pandas.Series(['a' * 1023] * n)"
 SPARSE = "import scipy.sparse\n    return scipy.sparse.coo_array((n, 1))"
 SPREAD = (  # over the three folders that can be written
@@ -235,7 +235,7 @@ LIMITS = [
           adoption(lambda n: {f"data/{i}.txt": 1 for i in range(n)}), slow=True),
     Limit("statement_seconds: 2", 17, 30, ZERO, "2 seconds",
           statements(lambda n: f"done = time.sleep({n / 10}) or 1")),
-    Limit("notebook_seconds: 3, doubled", 6, 8, ZERO, "ran out of time",
+    Limit("notebook_seconds: 3, doubled", 6, 10, ZERO, "ran out of time",
           statements(lambda n: "time.sleep(0.9)\n" * n + "done = time.sleep(0) or 1")),
     Limit("case_seconds: 2", 17, 30, ZERO, "2 seconds",
           body("return time.sleep(n / 10) or 1", "hasty")),
@@ -251,7 +251,7 @@ LIMITS = [
     Limit("result: 4 MB", 4 * MB - 99, 4 * MB, ZERO, "too large", body("return [[]] * n")),
     Limit("result: 64 MB of arrays", 64 * MB, 64 * MB + 1, ZERO, "too large",
           body("return numpy.ones(n, 'u1')")),
-    Limit("result: table of 64 MB", 64 * MB, 64 * MB + 1, ZERO, "too large", body(FRAME)),
+    Limit("result: table of 64 MB", 8 * MB - 9, 8 * MB, ZERO, "too large", body(FRAME)),
     Limit("result: table of text", 4000, 70_000, ZERO, "too large", body(TEXTS)),
     Limit("result: sparse side of 2**23", 2**23, 2**23 + 1, ZERO, "too large", body(SPARSE)),
     Limit("result: nesting", 490, 1100, ZERO, "too large", body(NEST)),

@@ -45,16 +45,23 @@ def _take_fields(old: Any, new: Any) -> None:
     vars(old).update(vars(new))
 
 
+def _check_shape(height: int, width: int) -> None:
+    if max(height, width) > _MOST_SIDE or height * width > _MOST_CELLS:
+        raise ValueError("a matrix is too large")
+
+
 def _sparse_parts(matrix: Any) -> list[Any]:
     if matrix.ndim != 2:
         raise NotWhole
+    _check_shape(*matrix.shape)  # here too, so that the student is told that it is too large
     entries = matrix.tocoo()
     return [type(matrix).__name__, [*matrix.shape], entries.data, entries.row, entries.col]
 
 
 def _build_sparse(name: str, shape: list[int], data: Any, rows: Any, columns: Any) -> Any:
     height, width = (exactly(side, int) for side in shape)
-    if f"scipy.{name}" not in CODECS or max(shape) > _MOST_SIDE or height * width > _MOST_CELLS:
+    _check_shape(height, width)
+    if f"scipy.{name}" not in CODECS:
         raise ValueError("bad matrix")
     sparse = import_module("scipy.sparse")
     where = tuple(exactly(part, np.ndarray).astype(int, casting="safe") for part in (rows, columns))
