@@ -216,6 +216,7 @@ def test_a_master_comes_to_stand_alone_with_the_files_it_never_declared(tmp_path
     assert not any(b"t0k3n" in d or d == b"private" for d in contents(course).values())
 
 
+@pytest.mark.slow
 def test_a_leak_is_told_and_withheld_while_grading_goes_on(tmp_path):
     tests = [case("x > 0", "True"), case(f"# HIDEN\nx < {HIDDEN_INPUT}", "True")]
     source = master(tmp_path / "hw", *question("q1", "Set x.", code("x = 5 # SOLUTION"), *tests))

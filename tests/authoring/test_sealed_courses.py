@@ -105,6 +105,7 @@ def test_a_rule_for_no_question_stops_the_build(tmp_path):
         ensure_built(load_config(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_course_with_no_solution_is_sealed_from_a_submission_that_staff_name(tmp_path):
     def cells(answer):
         return [code("import pandas as pd"), code(f"table = {answer}"), check("q1")]

@@ -84,6 +84,7 @@ def test_other_seeds_and_data_are_tried_without_touching_the_build(course_copy):
     assert read_files(course_copy) == before
 
 
+@pytest.mark.slow
 def test_the_first_assignment_page_ends_in_a_verified_course(tmp_path):
     """Each code block is a command, a cell to add, or a file that the line above it names."""
     page = (ROOT / "docs/first-assignment.md").read_text(encoding="utf-8")

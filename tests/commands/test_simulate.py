@@ -25,6 +25,7 @@ def assert_graded_as_foretold(course, folder, size):
     return students
 
 
+@pytest.mark.slow
 def test_each_student_loses_what_was_foretold(tiny_course, tmp_path):
     students = assert_graded_as_foretold(tiny_course, tmp_path, 48)
 

@@ -201,6 +201,7 @@ def test_only_wrong_answers_change_a_score(course, style):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_the_order_of_the_class_and_the_number_of_jobs_change_no_score(course, tmp_path, jobs):
     draw, everyone = random.Random(12), []
     for _ in range(max(2, LONGER // 10)):
