@@ -12,6 +12,7 @@ from autograder.commands.opening import open_gradebook
 from autograder.commands.simulate import simulate
 from autograder.config import load_config
 from benchmarks import commands, courses, graders
+from benchmarks.breakdown import breakdown
 from benchmarks.harness import ROOT, peer_python, table
 
 SEED = 8  # not that of the demo and the tests
@@ -81,6 +82,7 @@ def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) 
         print(f"Triage's runs on {cores}:", *(f"{run.seconds_each * 1000:.1f}" for run in each))
     gains = (one.seconds_each / two.seconds_each for one, two in zip(*runs.values(), strict=True))
     print(f"Two cores against one, median pair: {median(gains):.2f}\n", flush=True)
+    breakdown(ensure_built(config), paths[:100])
 
 
 def _agreement(theirs: graders.Timing, ours: graders.Timing, helped: set[str]) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from benchmarks import cpu
 from benchmarks.harness import TRIAGE, run, table
 from benchmarks.hints import QUESTIONS, refactory_course
 from tests.support import code, notebook, write
@@ -21,7 +22,7 @@ from tests.support import code, notebook, write
 def graded(
     triage: Path, folder: Path, source: Path, answers: list[Path], *options: str
 ) -> tuple[float, dict[str, str]]:
-    """The seconds on one core, once the course is built, and each answer's score."""
+    """The CPU seconds, once the course is built, and each answer's score."""
     cells = refactory_course(folder, source)
     notebooks = {
         f"{path.stem}.ipynb": json.dumps(
@@ -31,7 +32,9 @@ def graded(
     }
     run(triage, "build", "--course", folder)
     submissions = write(folder.with_name(f"{folder.name}-class"), notebooks)
-    seconds, _ = run(triage, "grade", submissions, "--course", folder, *options, cores=1)
+    seconds = cpu.of_command(
+        triage, "grade", submissions, "--course", folder, "--jobs", 1, *options
+    )
     with (folder / "results/grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return seconds, {row["student"]: row["autograded"] for row in csv.DictReader(file)}
 
@@ -57,7 +60,7 @@ def main() -> None:
             rows.append([question, len(answers), ours, theirs, len(differing)])
     rows.append(["all", *(sum(row[column] for row in rows) for column in range(1, 5))])
     table(
-        ["", "answers", "seconds", "the other's", "times as fast", "scores that differ"],
+        ["", "answers", "CPU seconds", "the other's", "times as fast", "scores that differ"],
         *([q, n, f"{a:.1f}", f"{b:.1f}", f"{b / a:.2f}", other] for q, n, a, b, other in rows),
     )
 
