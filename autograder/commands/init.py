@@ -1,5 +1,6 @@
 """`triage init`: a new course folder. Nothing that is already there is ever changed."""
 
+import json
 import re
 import secrets
 from pathlib import Path
@@ -19,6 +20,11 @@ def init_example(folder: Path, name: str) -> None:
         files = read_files(Path(scratch))
     # The example's seed is published with Triage, so each new course gets its own.
     files[CONFIG_FILE] = re.sub(rb"(?m)^seed: *\d+", b"seed: %d" % new_seed(), files[CONFIG_FILE])
+    if name == "blank":  # it becomes the user's own assignment, and a term needs distinct names
+        own = json.dumps(re.sub(r"[^\w-]+", "-", folder.resolve().name), ensure_ascii=False)
+        files[CONFIG_FILE] = re.sub(
+            rb"(?m)^(name|title): .*", rb"\1: " + own.encode(), files[CONFIG_FILE]
+        )
     create(folder, files)
 
 

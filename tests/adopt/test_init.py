@@ -17,6 +17,13 @@ def test_each_course_gets_a_seed_of_its_own(name, tmp_path):
     assert len({load_config(folder).seed for folder in folders}) == 3
 
 
+def test_a_blank_course_is_named_after_its_folder(tmp_path):
+    init_example(tmp_path / "week 2: Größen", "blank")
+
+    config = load_config(tmp_path / "week 2: Größen")
+    assert (config.name, config.title) == ("week-2-Größen", "week-2-Größen")
+
+
 @pytest.mark.parametrize("name", ["grading_config.yaml", "solutions/a.txt", "assignment/a.txt"])
 def test_a_folder_in_use_is_left_exactly_as_it_was(name, tmp_path):
     write(tmp_path, {name: "mine"})
