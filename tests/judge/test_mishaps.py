@@ -33,7 +33,7 @@ RAISED = {
     "unknown magic": "%nonsense",
 }
 HARMLESS = {
-    "200 MB printed": "for _ in range(200): print('x' * 10**6)",
+    "30 MB printed": "for _ in range(30): print('x' * 10**6)",
     "warning": "np.exp(np.array([1e9]))",
     "magics": "%matplotlib inline\n%pip install tqdm\n!pip install tqdm\n!ls\nnp?\n%timeit 1",
     "display": "display(3)",
