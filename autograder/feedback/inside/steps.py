@@ -19,6 +19,10 @@ class _RanOut(BaseException):
     """Not an Exception, so that the code's own `except Exception` does not absorb it."""
 
 
+def _idle(frame: FrameType, event: str, argument: object) -> None:
+    """Tracing stays on between runs. Each switch would make Python rewrite the code it runs."""
+
+
 class Meter:
     def __init__(self) -> None:
         self.total = 0
@@ -61,7 +65,7 @@ class Meter:
                 result = action()
             finally:
                 self._is_running = False
-        sys.settrace(None)
+        sys.settrace(_idle)
         if self.ran_out:  # by the clock, so the count so far depends on the machine
             steps = int(min(most, 100_000)) + 50_000
         self.ran_out |= steps > most
