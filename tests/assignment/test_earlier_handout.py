@@ -15,6 +15,8 @@ from autograder.model.task import Task
 from autograder.workers.pool import Pool
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow  # the course is slow to build
+
 RELEASE = "3cfd9b8"  # Triage 0.3.0, whose notebook is also that of 0.2.0
 PLACEHOLDER = "_Type your answer here, replacing this text._"
 WITH_A_HELPER = """
@@ -47,7 +49,6 @@ def filled_in(triage_course, build):
     return read_cells(json.dumps(notebook).encode(), "triage.ipynb")
 
 
-@pytest.mark.slow
 def test_its_code_earns_full_marks(build, filled_in):
     with Pool(build, jobs=1, own_code=True) as pool:
         result = pool.judge(Task(Work(filled_in)))

@@ -17,6 +17,7 @@ Cy,3,,cy,A,
 """
 
 
+@pytest.mark.slow
 def test_one_cause_goes_from_the_summary_to_the_exported_sheet(course_copy, tmp_path):
     def triage(*arguments, status=0):
         done = run_triage(*arguments, cwd=course_copy)

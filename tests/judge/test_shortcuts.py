@@ -64,6 +64,7 @@ def test_a_notebook_that_starts_otherwise_runs_its_own_cells(started):
     assert told(started, SLOW, DRAWN, files={"mine.py": b""}) != told(started, SLOW, DRAWN)
 
 
+@pytest.mark.slow
 @needs_namespaces
 def test_students_share_no_memory_through_the_leading_cells(tmp_path):
     shared = "import mmap\nboard = mmap.mmap(-1, 1)"
