@@ -9,11 +9,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 
-from autograder.model.course import Course, Role
+from autograder.model.course import Role
 from autograder.notebook.commands import commands_for, recorded
 from autograder.notebook.log import RunLog
 from autograder.notebook.plan import Plan
-from autograder.notebook.planner import Planner
 from autograder.notebook.session import Session
 from autograder.notebook.steps import Run, Step, Steps
 from autograder.sandbox.faults import GraderError
@@ -24,11 +23,9 @@ _WORTH_SECONDS = 1  # about what it takes to start another warm parent
 
 
 class HeadStart:
-    def __init__(
-        self, course: Course, directory: WorkerDirectory, imports: tuple[str, ...]
-    ) -> None:
-        self._course, self._directory, self._imports = course, directory, imports
-        self._steps = _leading(course)
+    def __init__(self, handout: Plan, directory: WorkerDirectory, imports: tuple[str, ...]) -> None:
+        self._course, self._directory, self._imports = handout.course, directory, imports
+        self._steps = _leading(handout)
         self._parent: Parent | None = None
         self._leading_seconds = self._other_seconds = 0.0
 
@@ -36,8 +33,10 @@ class HeadStart:
         """Hear how long a notebook that ran from the top took."""
         leading = {*self._shared_with(plan)}
         for step, seconds in log.seconds.items() if leading else ():
-            self._leading_seconds += seconds * (step in leading)
-            self._other_seconds += seconds * (step not in leading)
+            if step in leading:
+                self._leading_seconds += seconds
+            else:
+                self._other_seconds += seconds
 
     def sessions_for(self, plan: Plan) -> Callable[[RunLog], Session] | None:
         """None unless this notebook can skip its leading cells, and that is worth trying."""
@@ -78,16 +77,16 @@ class HeadStart:
         return clean
 
 
-def _leading(course: Course) -> Steps:
+def _leading(handout: Plan) -> Steps:
     """The handout's steps before its first question."""
 
     def is_given(step: Step) -> bool:
         if isinstance(step, Run) and step.cell.number:
-            given = course.handout[step.cell.number - 1]
+            given = handout.course.handout[step.cell.number - 1]
             return not given.question and given.role in (Role.GIVEN, Role.DEMONSTRATION)
         return True
 
-    return (*takewhile(is_given, Planner(course).plan(course.blank).whole),)
+    return (*takewhile(is_given, handout.whole),)
 
 
 def _content(step: Step) -> object:

@@ -53,7 +53,8 @@ class JudgeProcess:
 
     def _use(self, course: Course) -> None:
         self._course, self._planner = course, Planner(course)
-        self._head_start = HeadStart(course, self._directory, self._packages.usual)
+        handout = self._planner.plan(course.blank)
+        self._head_start = HeadStart(handout, self._directory, self._packages.usual)
 
     def reply(self, request: Request) -> Reply:
         if request.course:
