@@ -24,7 +24,7 @@ from traitlets.config import Config
 
 from autograder.notebook.download_commands import with_stored_downloads
 from autograder.notebook.downloads import Downloads
-from autograder.notebook.figures import only_draw_figures
+from autograder.notebook.figures import only_draw_kept_figures
 from autograder.notebook.statements import file_name, top_level
 
 RunStatement = Callable[[int], Awaitable[None]]  # given its position in the cell
@@ -35,6 +35,8 @@ _IDLE_MAGICS = frozenset(
     autosave clear connect_info edit less man more qtconsole
 """.split()
 )
+# Formatting one of these takes long and changes nothing, so it is not done just to be dropped.
+_SLOW_TO_SHOW = re.compile(r"pandas\.(core\.\w+\.)?(DataFrame|Series)|sklearn\..*")
 _CANNOT_RUN = (126, 127)  # the shell's statuses for a program that is forbidden, or absent
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.*\b(install|update)\b")
 
@@ -45,6 +47,12 @@ class _Compiler(CachingCompiler):
 
 
 class _DisplayHook(DisplayHook):
+    def compute_format_data(self, result: object) -> Any:
+        kind = type(result)
+        if _SLOW_TO_SHOW.fullmatch(f"{kind.__module__}.{kind.__name__}"):
+            return {}, {}
+        return super().compute_format_data(result)  # type: ignore[no-untyped-call]
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -186,7 +194,7 @@ def start_shell() -> ZMQInteractiveShell:
     shell.run_line_magic("load_ext", "storemagic")
     shell.first_names = dict(shell.user_ns)
     dropping = shell.display_pub.publish
-    only_draw_figures(lambda: shell.display_pub.publish == dropping)
+    only_draw_kept_figures(lambda: shell.display_pub.publish == dropping)
     # Libraries that are loaded in advance, and tests, must see get_ipython as a cell does.
     vars(builtins)["get_ipython"] = shell.get_ipython
     if util.find_spec("ipykernel"):
