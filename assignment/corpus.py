@@ -3,14 +3,13 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(NamedTuple):
     text: str  # in English
     original: str  # as it was sent; may be empty
     genre: str  # direct, news or social

@@ -6,7 +6,7 @@ no seed can make a case too weak. The judge imports this file afresh for each qu
 """
 
 import zlib
-from functools import cache, wraps
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -46,16 +46,10 @@ def agree(function, calls, within=1e-6):
 
 
 def drawn(builder):
-    """Give `builder` its generator, and keep what it returns."""
-
-    @cache
-    @wraps(builder)
-    def build():
-        return builder(
-            np.random.default_rng([reference.SEED, zlib.crc32(builder.__name__.encode())])
-        )
-
-    return build
+    """Give `builder` its generator."""
+    return lambda: builder(
+        np.random.default_rng([reference.SEED, zlib.crc32(builder.__name__.encode())])
+    )
 
 
 def number(value):

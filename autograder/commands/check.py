@@ -8,7 +8,7 @@ import msgspec
 
 from autograder.errors import CourseError, InputError, TriageError
 from autograder.intake.entries import file_entry, read_uploads
-from autograder.intake.helpers import helper_files
+from autograder.intake.helpers import helper_files, named_in_imports
 from autograder.intake.notebook import Unreadable
 from autograder.intake.several import NOT_HANDED_IN, choose_work, handouts_of
 from autograder.model.course import PUBLIC_MANIFEST, Build, Course
@@ -20,7 +20,6 @@ from autograder.workers.pool import Pool
 lazy from autograder.authoring.build import ensure_built
 lazy from autograder.config import CONFIG_FILE, load_config
 
-_IMPORT = re.compile(r"^[ \t]*(?:lazy[ \t]+)?(?:from|import|%run)[ \t](.+)", re.MULTILINE)
 _NOT_CHECKED = "Nothing was checked."
 _UNZIP_AGAIN = "Unzip the assignment again, and put your notebook in that folder."
 
@@ -84,8 +83,7 @@ def _read_work(notebook: Path, course: Course) -> tuple[Task, tuple[str, ...]]:
     submission = choose_work(read_uploads([file_entry(notebook)]), course)
     if submission.work is None:
         raise InputError(str(notebook), submission.reason, _NOT_CHECKED)
-    lines = [line for cell in submission.work.cells for line in _IMPORT.findall(cell.source)]
-    imported = set(re.findall(r"\w+", " ".join(lines)))
+    imported = named_in_imports(submission.work.cells)
     helpers, notes = helper_files(_scripts(notebook.parent, imported), notebook.name, course)
     if used := [path for path in helpers if re.split(r"[./]", path)[0] in imported]:
         notes += (f"Your notebook uses {', '.join(used)}. Hand in your own files with it.",)

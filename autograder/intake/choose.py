@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from autograder.intake.helpers import helper_files, is_course_file
+from autograder.intake.helpers import helper_files, is_course_file, named_in_imports
 from autograder.intake.names import is_checkpoint, is_document, is_notebook, is_script, is_zip
 from autograder.intake.notebook import MAX_SOURCE_MB, Unreadable, read_cells
 from autograder.intake.recognise import Effort, handout_of
@@ -16,7 +16,6 @@ from autograder.model.submission import Cell, CellKind, Status, Submission, Uplo
 MAX_READ_MB = 20  # of code and text, over all the files that could be the work
 
 _CELL_COST = 16  # characters: empty cells take time too
-_IMPORT = re.compile(r"^[ \t]*(?:lazy[ \t]+)?(?:from|import|%run)[ \t]+([\w.]+)", re.MULTILINE)
 _LOOKS_LIKE_WORK = re.compile(rb'"cell_type"|"nbformat"|^def \w+\(', re.MULTILINE)
 
 
@@ -221,9 +220,8 @@ def _efforts(ours: list[_Candidate], course: Course) -> dict[str, Effort]:
     }
     for each in ours:
         if scripts and efforts[each.path] is Effort.TOUCHED:
-            modules = _IMPORT.findall("\n".join(cell.source for cell in each.cells))
-            used = [scripts.get(part, Effort.BLANK) for part in ".".join(modules).split(".")]
-            efforts[each.path] = max(Effort.TOUCHED, *used)
+            used = (scripts[name] for name in named_in_imports(each.cells) & scripts.keys())
+            efforts[each.path] = max([Effort.TOUCHED, *used])
     return efforts
 
 

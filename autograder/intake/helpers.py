@@ -1,16 +1,24 @@
 """The student's own code and data that go into the sandbox with the notebook."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from autograder.intake.names import is_checkpoint, is_clutter, is_document, is_notebook, is_script
 from autograder.model.course import Course
-from autograder.model.submission import Upload
+from autograder.model.submission import Cell, Upload
 
 MAX_HELPERS = 200
 MAX_HELPERS_MB = 20
 _MAX_NAME_BYTES = 255  # what file systems take
 _MAX_PATH_LENGTH = 512
+_IMPORT = re.compile(r"^[ \t]*(?:lazy[ \t]+)?(?:from|import|%run)[ \t]([^#\n]+)", re.MULTILINE)
+
+
+def named_in_imports(cells: Sequence[Cell]) -> set[str]:
+    """Every word of an import or a `%run`, since any could be one of the student's files."""
+    lines = (line for cell in cells for line in _IMPORT.findall(cell.source))
+    return set(re.findall(r"\w+", " ".join(lines)))
 
 
 def is_course_file(path: str, course: Course) -> bool:

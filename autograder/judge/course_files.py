@@ -24,13 +24,13 @@ class CourseFiles:
         So a module that keeps state, such as a random generator, starts afresh for each `loaded`.
         """
         sys.modules.update(loaded)
-        before = len(sys.modules)
         try:
             yield
         finally:
-            names = sys.modules if len(sys.modules) != before else loaded
-            ours = [name for name in names if name.partition(".")[0] in self.modules]
-            loaded.update({name: sys.modules.pop(name) for name in ours if name in sys.modules})
+            ours = [name for name in self.modules if name in sys.modules]
+            if any(hasattr(sys.modules[name], "__path__") for name in ours):  # a package
+                ours = [name for name in sys.modules if name.partition(".")[0] in self.modules]
+            loaded.update({name: sys.modules.pop(name) for name in ours})
 
     def needed_by(self, question: Question, case: Case) -> list[str]:
         """The staff's files that an unsealed case names, and those that they name in turn."""

@@ -134,9 +134,12 @@ def _try_replays(results: dict[str, Judged], plan: Plan, session: Session, start
 
 
 def _replays(results: dict[str, Judged], plan: Plan) -> Iterator[tuple[str, Steps]]:
-    """All those up to a check cell come first, because one run of the notebook serves them all."""
+    """All those up to a check cell come first, because one run of the notebook serves them all.
+
+    That run can then go on to the end for the last of them.
+    """
     for as_left in (False, True):
-        for name in results:
+        for name in reversed(results) if as_left else results:
             if not results[name].best.passed:
                 question = results[name].question
                 at_check, at_end = plan.replays(question, _tested_again(question, results))

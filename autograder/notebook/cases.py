@@ -17,6 +17,8 @@ from autograder.sandbox.channel import Capture
 
 TEST_FILE = "<test>"
 
+_parameters: dict[tuple[str, str], list[str]] = {}  # finding them takes longer than most cases
+
 
 class _Notebook:
     """otter's client. The judge runs the checks, so these do nothing."""
@@ -47,8 +49,10 @@ def run_case(source: str, name: str, notebook: dict[str, Any]) -> None:
     """As in otter, each parameter is looked up in the notebook, and `env` is all of it."""
     module: dict[str, Any] = {}
     exec(_compile_case(source), module)
-    parameters = inspect.signature(module[name]).parameters
-    given = {key: notebook if key == "env" else look_up(notebook, key) for key in parameters}
+    if (source, name) not in _parameters:
+        _parameters[source, name] = [*inspect.signature(module[name]).parameters]
+    keys = _parameters[source, name]
+    given = {key: notebook if key == "env" else look_up(notebook, key) for key in keys}
     module[name](**given)
 
 

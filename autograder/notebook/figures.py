@@ -5,19 +5,29 @@ the notebook still holds any part of it. It is never cropped and packed into a p
 """
 
 import gc
+import sys
 import weakref
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from IPython.core.events import EventManager
 from wrapt import register_post_import_hook
 
+_BACKEND = "matplotlib_inline.backend_inline"
 
-def only_draw_kept_figures(is_dropped: Callable[[], bool]) -> None:
+
+def only_draw_kept_figures(events: EventManager, is_dropped: Callable[[], bool]) -> None:
     """For as long as what is displayed `is_dropped`. Under %%capture, for example, it is not."""
-    register_post_import_hook(
-        lambda backend: _replace_show(backend, is_dropped), "matplotlib_inline.backend_inline"
-    )
+
+    def show_first() -> None:
+        """After a cell, pyplot would draw each open figure just before it is shown and closed."""
+        backend = sys.modules.get(_BACKEND)
+        if backend and backend.flush_figures in events.callbacks["post_execute"]:
+            backend.flush_figures()
+
+    events.register("post_execute", show_first)
+    register_post_import_hook(lambda backend: _replace_show(backend, is_dropped), _BACKEND)
 
 
 def _replace_show(backend: Any, is_dropped: Callable[[], bool]) -> None:
@@ -42,4 +52,5 @@ def _replace_show(backend: Any, is_dropped: Callable[[], bool]) -> None:
                 except Exception:
                     real_display(figure)  # which reports the error as usual
 
+    vars(real_show).clear()  # the backend lists its open figures on `show`, which is now ours
     backend.display, backend.show = display, show

@@ -194,7 +194,7 @@ def start_shell() -> ZMQInteractiveShell:
     shell.run_line_magic("load_ext", "storemagic")
     shell.first_names = dict(shell.user_ns)
     dropping = shell.display_pub.publish
-    only_draw_kept_figures(lambda: shell.display_pub.publish == dropping)
+    only_draw_kept_figures(shell.events, lambda: shell.display_pub.publish == dropping)
     # Libraries that are loaded in advance, and tests, must see get_ipython as a cell does.
     vars(builtins)["get_ipython"] = shell.get_ipython
     if util.find_spec("ipykernel"):

@@ -64,7 +64,7 @@ class Confinement:
             return
         # Of the host's /proc, a sandbox gets its own folder, which does not exist before the fork.
         rules = self._rules if self._mode is Mode.NAMESPACES else _ruleset(self._paths)
-        ctypes.set_errno(0)  # the library takes any leftover errno for its own
+        ctypes.set_errno(0)
         rules.apply()
 
 
@@ -112,6 +112,7 @@ def _resource_limits(settings: Settings) -> dict[int, int]:
 def _allowed_paths(settings: Settings) -> list[tuple[str, Any]]:
     from landlock import FSAccess
 
+    ctypes.set_errno(0)  # the library takes any leftover errno for its own
     read = FSAccess.READ_FILE | FSAccess.EXECUTE
     writable = [os.path.join(settings.scratch, "home")]
     if settings.mode is Mode.NAMESPACES:  # the new root holds nothing that may not be read

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from autograder.model.storage import load
-from autograder.sandbox import namespaces
+from autograder.sandbox import libc, namespaces
 from autograder.sandbox.channel import RecordedLink, SocketLink
 from autograder.sandbox.confine import Confinement, adopt_orphans
 from autograder.sandbox.modes import Mode
@@ -27,6 +27,7 @@ from autograder.sandbox.settings import Settings
 
 _CONNECTION = 3
 _REAP_SECONDS = 0.02
+_COLLAPSE = 25  # MADV_COLLAPSE
 
 
 def serve(make_guest: Callable[[Settings], Guest]) -> NoReturn:
@@ -76,7 +77,18 @@ def _warm_up(
     if settings.opening:
         _obey_opening(guest, settings)
         gc.freeze()
+    _use_large_pages()
     return guest, Confinement(settings)
+
+
+def _use_large_pages() -> None:
+    """A fork and its exit take a step for each page of memory, so fewer pages are quicker."""
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        span, access, _, _, inode, *_ = line.split()
+        if (access, inode) == (b"rw-p", b"0"):
+            start, end = (int(address, 16) for address in span.split(b"-"))
+            with suppress(OSError):  # a small span, or a kernel older than 6.1
+                libc.call("madvise", start, end - start, _COLLAPSE)
 
 
 def _obey_opening(guest: Guest, settings: Settings) -> None:

@@ -22,6 +22,7 @@ _USER_IDS = range(20_000, 60_000)  # within the 65,536 that a rootless container
 class WorkerDirectory:
     def __init__(self, bundle: CourseBundle, path: Path) -> None:
         self._bundle, self.path = bundle, path
+        self.walls_in_parents = bundle.mode is Mode.NAMESPACES
         self._parents: dict[tuple[tuple[str, ...], bytes], Parent] = {}
         self.public = path / "public"
         self.public.mkdir(mode=0o700)
@@ -87,13 +88,12 @@ class WorkerDirectory:
             self._parents[imports, opening] = _start_parent(settings, self.scratch)
         return self._parents[imports, opening]
 
-    def parent_after(self, imports: tuple[str, ...], opening: bytes) -> Parent | None:
-        """One that has run some of the handout. Only in namespaces is a parent walled in for that.
+    def parent_after(self, imports: tuple[str, ...], opening: bytes) -> Parent:
+        """One that has run some of the handout, which is safe only if it is walled in.
 
         It is waited for, so that no sandbox can change the files while it reads them.
         """
-        if self._bundle.mode is not Mode.NAMESPACES:
-            return None
+        assert self.walls_in_parents
         self.scratch.fill(self._bundle.course.starters)
         parent = self.parent(imports, opening)
         parent.start({}).close()

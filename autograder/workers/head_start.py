@@ -25,7 +25,7 @@ _WORTH_SECONDS = 1  # about what it takes to start another warm parent
 class HeadStart:
     def __init__(self, handout: Plan, directory: WorkerDirectory, imports: tuple[str, ...]) -> None:
         self._course, self._directory, self._imports = handout.course, directory, imports
-        self._steps = _leading(handout)
+        self._steps = _leading(handout) if directory.walls_in_parents else ()
         self._parent: Parent | None = None
         self._leading_seconds = self._other_seconds = 0.0
 
@@ -59,7 +59,7 @@ class HeadStart:
         if commands:
             with suppress(GraderError):
                 self._parent = self._directory.parent_after(self._imports, recorded(commands))
-                self._steps = steps if self._parent else ()
+                self._steps = steps
 
     def _leaving_only_memory(self) -> Steps:
         """As many of the cells as run cleanly in a sandbox, leaving nothing for forks to share."""

@@ -25,25 +25,33 @@ class Packages:
         handout = [(s, each.role) for each in cells for s in parse_cell(each.cell.source)]
         self._always_run = [s for s, role in handout if role is not Role.DEMONSTRATION]
         scripts = [n for n in course.files if n.endswith(".py") and not n.startswith("tests/")]
-        helpers = [(public / name).read_text("utf-8", errors="replace") for name in scripts]
-        self._local = {module_name(name) for name in [*scripts, *course.starters]}
-        every = [*(s for s, _ in handout), *(s for text in helpers for s in parse_cell(text))]
-        self._light = tuple(n for n in self._imports(self._always_run) if _is_light(n))
+        self._local: dict[str, list[Statement]] = {module_name(n): [] for n in course.starters}
+        for name in scripts:
+            text = (public / name).read_text("utf-8", errors="replace")
+            self._local.setdefault(module_name(name), []).extend(parse_cell(text))
+        every = [*(s for s, _ in handout), *(s for each in self._local.values() for s in each)]
+        self._light = tuple(filter(_is_light, self._imports(self._always_run)))
         self._full = (*self._imports(every), *_PLOTTING)
         self.usual = self.to_load(self._always_run)
 
     def to_load(self, statements: Iterable[Statement]) -> tuple[str, ...]:
-        is_light = all(_is_light(name) for each in statements for name in each.imports)
-        return self._light if is_light else self._full
+        return self._light if all(map(_is_light, self._imports(statements))) else self._full
 
     def missing(self) -> tuple[str, ...]:
-        imports = self._imports(each for each in self._always_run if each.is_import)
-        imported = {name.partition(".")[0] for name in imports} - {"otter", "google"}
+        imports = (name for each in self._always_run if each.is_import for name in each.imports)
+        imported = {name.partition(".")[0] for name in imports} - {"otter", "google", *self._local}
         return tuple(sorted(n for n in imported if n not in sys.modules and not util.find_spec(n)))
 
     def _imports(self, statements: Iterable[Statement]) -> tuple[str, ...]:
-        names = dict.fromkeys(name for each in statements for name in sorted(each.imports))
-        return tuple(name for name in names if name.partition(".")[0] not in self._local)
+        """The libraries that these import, directly or through the course's own modules."""
+        names, pending, unread = [], [*statements], dict(self._local)
+        for each in pending:  # the list grows
+            for name in sorted(each.imports):
+                if (top := name.partition(".")[0]) in self._local:
+                    pending += unread.pop(top, [])
+                else:
+                    names.append(name)
+        return tuple(dict.fromkeys(names))
 
 
 def _is_light(module: str) -> bool:

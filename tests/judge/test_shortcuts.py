@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.model.course import Role
+from autograder.model.course import Course, HandoutCell, Role
 from autograder.sandbox.modes import Mode, best_mode
-from tests.judge.bench import QUICK, check, doctest_case, open_bench
+from autograder.workers.packages import Packages
+from tests.judge.bench import QUICK, cell, check, doctest_case, open_bench
+from tests.support import write
 
 needs_namespaces = pytest.mark.skipif(best_mode() is not Mode.NAMESPACES, reason="no head start")
 
@@ -113,3 +115,25 @@ def test_a_shown_figure_is_drawn_and_a_captured_one_keeps_its_picture(tmp_path):
     limits = replace(QUICK, statement_seconds=20, notebook_seconds=60)
     with open_bench(tmp_path, cells, None, questions, limits=limits) as bench:
         assert bench.judge(*cells).earned == 1
+
+
+def test_a_figure_that_nothing_holds_is_not_drawn(tmp_path):
+    cells = [
+        "import matplotlib.pyplot as plt\ndrawn = []",
+        "plt.figure().canvas.mpl_connect('draw_event', drawn.append);",
+        "seen = len(drawn), plt.get_fignums()",
+    ]
+    questions = [("seen", doctest_case(">>> seen\n(0, [])"))]
+    limits = replace(QUICK, statement_seconds=20, notebook_seconds=60)
+    with open_bench(tmp_path, cells, None, questions, limits=limits) as bench:
+        assert bench.judge(*cells).earned == 1
+
+
+@pytest.mark.parametrize(("helper", "is_light"), [("numpy", True), ("plots", False)])
+def test_libraries_are_loaded_ahead_only_for_the_course_modules_in_use(tmp_path, helper, is_light):
+    files = {"tools.py": f"import {helper}, tools", "plots.py": "import matplotlib.pyplot"}
+    handout = (HandoutCell(cell("import tools"), Role.GIVEN),)
+    packages = Packages(Course("c", "", "", handout, (*files,), ()), write(tmp_path, files))
+
+    assert ("matplotlib.pyplot" not in packages.usual) == is_light
+    assert "tools" not in packages.usual and not packages.missing()
