@@ -17,6 +17,7 @@ from autograder.sandbox.settings import Settings
 from autograder.workers.protocol import CourseBundle
 
 _USER_IDS = range(20_000, 60_000)  # within the 65,536 that a rootless container maps
+_MOST_PARENTS = 4  # each holds its own copy of the libraries
 
 
 class WorkerDirectory:
@@ -71,22 +72,13 @@ class WorkerDirectory:
         return CourseFiles(folder, own, modules - sys.modules.keys())
 
     def parent(self, imports: tuple[str, ...], opening: bytes = b"") -> Parent:
-        if (imports, opening) not in self._parents:
-            bundle = self._bundle
-            settings = Settings(
-                program="autograder.notebook",
-                directory=str(self.path),
-                scratch=str(self.scratch.folder),
-                mode=bundle.mode,
-                limits=bundle.course.limits,
-                imports=imports,
-                private=bundle.private,
-                largest_file=self.scratch.largest_file,
-                user=self._user or 0,
-                opening=opening,
-            )
-            self._parents[imports, opening] = _start_parent(settings, self.scratch)
-        return self._parents[imports, opening]
+        """The one with these libraries. It may take the place of the one longest unused."""
+        key = imports, opening
+        self._parents[key] = self._parents.pop(key, None) or self._start_parent(*key)
+        plain = [each for each in self._parents if not each[1]]
+        for unused in plain[:-_MOST_PARENTS]:
+            self._parents.pop(unused).close()
+        return self._parents[key]
 
     def parent_after(self, imports: tuple[str, ...], opening: bytes) -> Parent:
         """One that has run some of the handout, which is safe only if it is walled in.
@@ -99,19 +91,31 @@ class WorkerDirectory:
         parent.start({}).close()
         return parent
 
+    def _start_parent(self, imports: tuple[str, ...], opening: bytes) -> Parent:
+        bundle = self._bundle
+        settings = Settings(
+            program="autograder.notebook",
+            directory=str(self.path),
+            scratch=str(self.scratch.folder),
+            mode=bundle.mode,
+            limits=bundle.course.limits,
+            imports=imports,
+            private=bundle.private,
+            largest_file=self.scratch.largest_file,
+            user=self._user or 0,
+            opening=opening,
+        )
+        if can_fork():
+            from autograder.sandbox.forked import WarmParent
+
+            return WarmParent(settings, self.scratch)
+        from autograder.sandbox.spawned import ColdParent
+
+        return ColdParent(settings, self.scratch)
+
     def close(self) -> None:
         for parent in self._parents.values():
             parent.close()
-
-
-def _start_parent(settings: Settings, scratch: Scratch) -> Parent:
-    if can_fork():
-        from autograder.sandbox.forked import WarmParent
-
-        return WarmParent(settings, scratch)
-    from autograder.sandbox.spawned import ColdParent
-
-    return ColdParent(settings, scratch)
 
 
 def module_name(file: str) -> str:

@@ -12,12 +12,20 @@ from autograder.workers.directory import module_name
 
 _ALWAYS_LOADED = {"numpy", "otter", "IPython", *sys.stdlib_module_names}
 _PLOTTING = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
+_SKLEARN = "cluster datasets ensemble feature_extraction.text linear_model naive_bayes pipeline"
+# Slow libraries that answers often import for themselves, each with the modules to load for it.
+# The list is fixed, because a warm parent is not confined while it imports.
+_POPULAR = {
+    **{name: [name] for name in ("pandas", "scipy.stats", "seaborn", "statsmodels.api", "torch")},
+    "sklearn": [f"sklearn.{name}" for name in _SKLEARN.split()],
+}
 
 
 class Packages:
-    """Each library that a warm parent holds makes its forks slower, so there are two parents.
+    """Each library that a warm parent holds makes its forks slower, so there are several parents.
 
-    The course's own modules are never loaded in advance, since a notebook may rewrite them.
+    Which one a notebook gets depends only on it and the course. The course's own modules are never
+    loaded in advance, since a notebook may rewrite them.
     """
 
     def __init__(self, course: Course, public: Path) -> None:
@@ -35,7 +43,11 @@ class Packages:
         self.usual = self.to_load(self._always_run)
 
     def to_load(self, statements: Iterable[Statement]) -> tuple[str, ...]:
-        return self._light if all(map(_is_light, self._imports(statements))) else self._full
+        names = self._imports(statements)
+        if all(map(_is_light, names)):
+            return self._light
+        used = (key for key in _POPULAR if any(f"{name}.".startswith(f"{key}.") for name in names))
+        return tuple(dict.fromkeys([*self._full, *(n for key in used for n in _POPULAR[key])]))
 
     def missing(self) -> tuple[str, ...]:
         imports = (name for each in self._always_run if each.is_import for name in each.imports)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from autograder.model.course import Course, HandoutCell, Role
@@ -137,3 +138,31 @@ def test_libraries_are_loaded_ahead_only_for_the_course_modules_in_use(tmp_path,
 
     assert ("matplotlib.pyplot" not in packages.usual) == is_light
     assert "tools" not in packages.usual and not packages.missing()
+
+
+def test_what_is_loaded_ahead_for_a_notebook_owes_nothing_to_the_others(lists):
+    bench, rest = lists
+    tell = "import sys\nraise ValueError({'pandas', 'wave', 'this'} & {*sys.modules})"
+
+    def loaded(unused_import):
+        cells = tell, f"def unused():\n    import {unused_import}", "items = [3, 1, 2]"
+        result = bench.judge(*cells, *rest)
+        assert result.earned == 2
+        return result.notes[0].error.message
+
+    assert loaded("pandas") == "ValueError: {'pandas'}"
+    assert loaded("wave, this, yaml") == "ValueError: set()"
+
+
+@pytest.mark.slow
+def test_a_judge_keeps_few_warm_parents_whatever_its_notebooks_import(tmp_path):
+    questions = [("answer", doctest_case(">>> answer\n1"))]
+    others = {*psutil.Process().children()}
+    limits = replace(QUICK, statement_seconds=20)
+    with open_bench(tmp_path, ["answer = 1"], None, questions, limits=limits) as bench:
+        imports = "yaml", "pandas", "scipy.stats", "pandas, scipy.stats", "sklearn", "os", "pandas"
+        earned = [bench.judge(f"import {names}\nanswer = 1").earned for names in imports]
+        (judge,) = {*psutil.Process().children()} - others
+
+        assert earned == [1] * len(imports)
+        assert len(judge.children()) == 4
