@@ -1,3 +1,3 @@
 """Triage grades notebooks. The tests stay outside the sandbox; only calls go in."""
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"

@@ -23,7 +23,7 @@ def commands_for(step: Step, course: Course, *, skipped: bool = False) -> list[C
             values = question.reference_values if with_variables else {}
             return [("put_in", _packed(question.reference, question.reference_names, values))]
         case Restart():
-            return [("restart",)]
+            return [("finish",)]
         case Seed():
             seed = course.cell_seed
             return [] if seed is None else [("seed", seed, course.seed_variable)]

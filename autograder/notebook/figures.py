@@ -21,10 +21,15 @@ def only_draw_kept_figures(events: EventManager, is_dropped: Callable[[], bool])
     """For as long as what is displayed `is_dropped`. Under %%capture, for example, it is not."""
 
     def show_first() -> None:
-        """After a cell, pyplot would draw each open figure just before it is shown and closed."""
+        """After a cell, pyplot would draw each open figure just before it is shown and closed.
+
+        That is left to happen where the layout is automatic, since it moves at every drawing.
+        """
         backend = sys.modules.get(_BACKEND)
         if backend and backend.flush_figures in events.callbacks["post_execute"]:
-            backend.flush_figures()
+            figures = (each.canvas.figure for each in backend.Gcf.get_all_fig_managers())
+            if not any(f.get_tight_layout() or f.get_constrained_layout() for f in figures):
+                backend.flush_figures()
 
     events.register("post_execute", show_first)
     register_post_import_hook(lambda backend: _replace_show(backend, is_dropped), _BACKEND)

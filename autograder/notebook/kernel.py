@@ -66,10 +66,10 @@ class Kernel:
             with suppress(Exception):  # the notebook's own import will say what is wrong
                 import_module(name)
         sys.dont_write_bytecode = True
-        self._folder = os.path.join(settings.scratch, WORK)
         self._handled = HandledObstacles(self._namespace)
         self._shell.on_obstacle = self._handled.note
-        self._shell.downloads = serve_downloads(self._folder, self._handled.note)
+        folder = os.path.join(settings.scratch, WORK)
+        self._shell.downloads = serve_downloads(folder, self._handled.note)
         self._has_started = False
         self._random: tuple[Any, ...] = ()
         self._start_afresh()
@@ -82,7 +82,7 @@ class Kernel:
     def practise(self) -> None:
         self._listen(RecordedLink(practice()))
         self._handled.take_opened()
-        self._shell.forget(with_history=True)
+        self._shell.forget()
         self._start_afresh()
 
     def serve(self, link: Link) -> None:
@@ -177,11 +177,9 @@ class Kernel:
     def opened(self) -> list[str]:
         return self._handled.take_opened()
 
-    def restart(self) -> None:
-        """Between two notebooks of one assignment. As in nbgrader, the files stay."""
-        self._shell.forget(with_history=False)
-        os.chdir(self._folder)
-        self._start_afresh()
+    def finish(self) -> None:
+        """Before the next notebook, files that were left open are written out, as at an exit."""
+        self._shell.forget()
 
     def seed(self, seed: int, variable: str) -> None:
         if variable:

@@ -11,7 +11,7 @@ from autograder.model.result import Verdict
 from autograder.notebook.commands import commands_for
 from autograder.notebook.copied import Copied
 from autograder.notebook.log import RunLog
-from autograder.notebook.steps import PutIn, Run, Step, Steps, runs
+from autograder.notebook.steps import PutIn, Restart, Run, Step, Steps, runs
 from autograder.sandbox.faults import Fault, GraderError, Stopped, garbled
 from autograder.sandbox.obstacles import read_obstacles
 from autograder.sandbox.process import Budget, Parent, Process, Sandbox
@@ -111,6 +111,8 @@ class Session:
                     self._blame(sandbox, steps[: position + 1], why)
                     self.close()
                     break
+                if isinstance(steps[position], Restart):
+                    sandbox = self._restart(sandbox)
             else:
                 self._done = steps
                 return sandbox
@@ -126,7 +128,17 @@ class Session:
     def _start(self) -> Sandbox:
         if self.log.total_seconds > _MAX_NOTEBOOK_RUNS * self.course.limits.notebook_seconds:
             raise TooLong
-        self.sandbox, self._elapsed = self._parent.start(self._files), 0
+        self._elapsed = 0
+        return self._open(self._files)
+
+    def _restart(self, old: Sandbox) -> Sandbox:
+        """As under nbgrader, the next notebook gets a new interpreter and the same files."""
+        self.sandbox, self._files_at_fork = None, None
+        old.close(keep_files=True)
+        return self._open({})
+
+    def _open(self, files: Mapping[str, bytes]) -> Sandbox:
+        self.sandbox = self._parent.start(files)
         self.sandbox.notebook.budget = Budget(_START_SECONDS)
         try:
             self.sandbox.notebook.ask("fetch", [])

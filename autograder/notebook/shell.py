@@ -105,12 +105,11 @@ class ZMQInteractiveShell(InteractiveShell):
                 await run(index)
         return False
 
-    def forget(self, *, with_history: bool) -> None:
+    def forget(self) -> None:
         """IPython's reset alone would drop names such as `__spec__`, and keep the last inputs."""
         shell: Any = self
-        if with_history:
-            shell.init_history()
-        shell.reset(new_session=with_history)
+        shell.init_history()
+        shell.reset()
         shell.user_ns.update(self.first_names)
         shell.init_user_ns()
 

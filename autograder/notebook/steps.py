@@ -39,7 +39,7 @@ class Seed:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Restart:
-    """The next of an assignment's notebooks starts, with no names defined."""
+    """The next of an assignment's notebooks starts, in a new interpreter."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

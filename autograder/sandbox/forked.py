@@ -118,13 +118,15 @@ class ForkedSandbox:
         for process in self._processes:
             process.stop(why)
 
-    def close(self) -> None:
+    def close(self, *, keep_files: bool = False) -> None:
         with suppress(ProcessLookupError):
             os.killpg(self.notebook.pid, signal.SIGKILL)  # even if the warm parent has died
         for process in self._processes:
             process.stopped = process.stopped or died()
             process.connection.close()
         self._parent.reap()
+        if not keep_files:
+            self._parent.scratch.clear()
 
 
 class WarmParent:
@@ -159,7 +161,6 @@ class WarmParent:
     def reap(self) -> None:
         self._control.sendall(b".")
         self._hear()
-        self.scratch.clear()
 
     def _hear(self) -> int:
         if not (pid := _sender(self._control)):

@@ -120,8 +120,10 @@ def _fork_sandboxes(
 
 def _become_sandbox(guest: Guest, confinement: Confinement, link: int, folder: Path) -> NoReturn:
     try:
-        os.chdir(folder)
+        os.chdir(folder.parent)
         confinement.enter()
+        with suppress(OSError):  # an earlier notebook may have removed it, or made it a link
+            os.chdir(folder)
         os.dup2(link, _CONNECTION, inheritable=False)
         os.dup2(1, 2)
         os.closerange(_CONNECTION + 1, confinement.descriptors_end)

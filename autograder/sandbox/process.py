@@ -82,8 +82,8 @@ class Sandbox(Protocol):
         So is shared memory. Only a `thorough` look finds that, and what the forks have started.
         """
 
-    def close(self) -> None:
-        """Returns when no process and no file of it is left."""
+    def close(self, *, keep_files: bool = False) -> None:
+        """Returns when nothing of it is left. Files that are kept go to the next sandbox."""
 
 
 class Parent(Protocol):

@@ -81,9 +81,10 @@ class SpawnedSandbox:
     def forks_are_exact(self, *, thorough: bool = False) -> bool:
         return False
 
-    def close(self) -> None:
+    def close(self, *, keep_files: bool = False) -> None:
         self.notebook.stop(died())
-        self._scratch.clear()
+        if not keep_files:
+            self._scratch.clear()
 
 
 class ColdParent:

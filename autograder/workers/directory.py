@@ -74,7 +74,8 @@ class WorkerDirectory:
     def parent(self, imports: tuple[str, ...], opening: bytes = b"") -> Parent:
         """The one with these libraries. It may take the place of the one longest unused."""
         key = imports, opening
-        self._parents[key] = self._parents.pop(key, None) or self._start_parent(*key)
+        is_warm = key in self._parents
+        self._parents[key] = self._parents.pop(key) if is_warm else self._start_parent(*key)
         plain = [each for each in self._parents if not each[1]]
         for unused in plain[:-_MOST_PARENTS]:
             self._parents.pop(unused).close()

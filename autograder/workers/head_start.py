@@ -14,7 +14,7 @@ from autograder.notebook.commands import commands_for, recorded
 from autograder.notebook.log import RunLog
 from autograder.notebook.plan import Plan
 from autograder.notebook.session import Session
-from autograder.notebook.steps import Run, Step, Steps
+from autograder.notebook.steps import Restart, Run, Step, Steps
 from autograder.sandbox.faults import GraderError
 from autograder.sandbox.process import Parent
 from autograder.workers.directory import WorkerDirectory
@@ -78,13 +78,13 @@ class HeadStart:
 
 
 def _leading(handout: Plan) -> Steps:
-    """The handout's steps before its first question."""
+    """The handout's steps before its first question, within its first notebook."""
 
     def is_given(step: Step) -> bool:
         if isinstance(step, Run) and step.cell.number:
             given = handout.course.handout[step.cell.number - 1]
             return not given.question and given.role in (Role.GIVEN, Role.DEMONSTRATION)
-        return True
+        return not isinstance(step, Restart)
 
     return (*takewhile(is_given, handout.whole),)
 

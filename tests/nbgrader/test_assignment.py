@@ -12,7 +12,16 @@ from autograder.intake.download import open_download
 from autograder.intake.several import choose_work, handouts_of
 from autograder.model.submission import Upload
 from tests.adopt.courses import contents
-from tests.nbgrader.sources import FIRST, HIDDEN_INPUT, SECOND, adopted, answered, grades, saved
+from tests.nbgrader.sources import (
+    FIRST,
+    HIDDEN_INPUT,
+    SECOND,
+    SOLVED,
+    adopted,
+    answered,
+    grades,
+    saved,
+)
 from tests.support import code, write
 
 TESTS = (
@@ -49,6 +58,28 @@ CLASS = {
         [2, 0, 0, 0, 1],
     ),
     "deleted-tests": (dict.fromkeys(["squares_small", "total_partly", "both_large"]), FULL),
+    "changes-a-library": (
+        {
+            "total": f"{SOLVED['total']}\nimport string\nstring.punctuation = '?'",
+            "shout": "import string\ndef shout(text):\n    return 'A' + string.punctuation[0]",
+        },
+        FULL,
+    ),
+    "leaves-a-file-open": (
+        {
+            "total": f"{SOLVED['total']}\nkept = open('mark', 'w')\nkept.write('!')",
+            "shout": "def shout(text):\n    return text.upper() + open('mark').read()",
+        },
+        FULL,
+    ),
+    "needs-a-classmates-file": (
+        {"shout": "def shout(text):\n    return text.upper() + open('mark').read()"},
+        [2, 4, 1, 3, 0],
+    ),
+    "removes-its-folder": (
+        {"total": f"{SOLVED['total']}\nimport os, shutil\nshutil.rmtree(os.getcwd())"},
+        FULL,
+    ),
     "complains": (
         {"shout": "import sys\ndef shout(text):\n    print('x', file=sys.stderr)\n    return 'A!'"},
         [2, 4, 1, 3, 0],
