@@ -33,7 +33,7 @@ def main() -> None:
         light = courses.light(folder / "light")
         for course in [triage, light, courses.tables(folder / "tables")]:
             _compare(course, otter, nbgrader, options.size, options.sample)
-        commands.compare(triage, light, otter, options.size)
+        commands.compare(triage, light, otter, min(options.size, 100))
 
 
 def _compare(course: Path, otter: Path, nbgrader: Path, size: int, sample: int) -> None:
