@@ -29,12 +29,12 @@ from tests.intake.samples import folder_of, zipped
 from tests.support import case, code, markdown, notebook, question, raw, write_course
 
 MB = 2**20
-CAP_MB, CAP_SECONDS = 3800, 90  # for each command
+CAP_MB, CAP_SECONDS, SLOW_CAP_SECONDS = 3800, 90, 300  # for each command
 # A small process in between: a child's peak memory starts from its parent's.
 CAPPED = f"""
 import resource, subprocess, sys
 resource.setrlimit(resource.RLIMIT_AS, ({CAP_MB * MB},) * 2)
-status = subprocess.run(sys.argv[1:], timeout={CAP_SECONDS}).returncode
+status = subprocess.run(sys.argv[2:], timeout=int(sys.argv[1])).returncode
 print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
 """
 COURSES = {
@@ -172,7 +172,10 @@ class Limit:
 FULL, ZERO, LARGE, REFUSED = "works", "no points", "too large", "refused"
 NEST = "v = 1\n    for _ in range(n): v = (v,)\n    return v"
 SEEN = "\n    return time.sleep(0.5) or 1"  # time for the watch to look
-FORK = "[os.fork() or (time.sleep(9), os._exit(0)) for _ in range(n)]" + SEEN
+FORK = (
+    "ids = [os.fork() or (time.sleep(9), os._exit(0)) for _ in range(n)]\n"
+    "    return time.sleep(0.5) or os.waitpid(ids[0], os.WNOHANG)[0] == 0 or None"
+)
 THREADS = (
     "threading.stack_size(2**16)\n    for _ in range(n):"
     " threading.Thread(target=time.sleep, args=[9], daemon=True).start()"
@@ -276,7 +279,8 @@ def outcome_of(folder: Path, status: int) -> str:
 def measure(folder: Path, limit: Limit, size: int) -> tuple[str, str, float, str]:
     """The outcome, all that was said, the seconds and the largest process's peak MB."""
     folder.mkdir()
-    command = [sys.executable, "-c", CAPPED, TRIAGE, *limit.setup(folder, size)]
+    cap = SLOW_CAP_SECONDS if limit.slow else CAP_SECONDS
+    command = [sys.executable, "-c", CAPPED, cap, TRIAGE, *limit.setup(folder, size)]
     started = time.perf_counter()
     done = subprocess.run(
         [*map(str, command)], cwd=folder, env=environment(TRIAGE), capture_output=True, text=True

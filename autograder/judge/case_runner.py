@@ -81,6 +81,8 @@ class CaseRunner:
             except Stopped as why:
                 process.stop(why)
                 failure = Failure(why.verdict, why.verdict, f"Stopped: it {why.reason}.")
+            if not (failure and failure.verdict is Verdict.OVER_LIMIT):
+                handled += process.budget.obstacles
             return self._describe(index, failure, handled)
 
     def _check(self, case: Case) -> Failure | None:

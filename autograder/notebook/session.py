@@ -160,7 +160,7 @@ class Session:
             if commands and step not in self._failed_put_ins:
                 for command in commands:
                     notebook.channel.send(*command)
-                self._note(step, notebook.answer())
+                self._note(step, notebook.answer(), budget)
         except Stopped as why:
             notebook.stop(why)
         self.log.total_seconds += budget.spent
@@ -168,15 +168,15 @@ class Session:
             self._elapsed += self.log.seconds.setdefault(step, budget.spent)
         return notebook.stopped
 
-    def _note(self, step: Step, answer: object) -> None:
+    def _note(self, step: Step, answer: object, budget: Budget) -> None:
         if not isinstance(step, Run):
             return
         match answer:
             case [fault, list(obstacles)]:
                 if fault is not None and not step.is_assertion:
                     self.log.faults.setdefault(step, Fault.read(fault))
-                if obstacles:
-                    self.log.obstacles.setdefault(step, read_obstacles(obstacles))
+                if met := read_obstacles(obstacles) + budget.obstacles:
+                    self.log.obstacles.setdefault(step, met)
             case _:
                 raise garbled()
 

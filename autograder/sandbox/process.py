@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from autograder.model.result import Verdict
 from autograder.sandbox.channel import Link, RpcChannel
 from autograder.sandbox.faults import Stopped, garbled
+from autograder.sandbox.obstacles import REFUSED
 from autograder.sandbox.scratch import Scratch
 
 
@@ -17,7 +18,12 @@ class Budget:
 
     seconds: float
     spent: float = 0
-    culls: int = 0  # how often the processes that it started were ended for passing a limit
+    culls: list[str] = field(default_factory=list)  # each time that its processes were ended, why
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Code goes on after a cull, and may then fail in a way that looks like its own fault."""
+        return [f"{REFUSED} it {reason}" for reason in self.culls[:1]]
 
     def spend(self, seconds: float) -> None:
         self.spent += seconds

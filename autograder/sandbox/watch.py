@@ -168,9 +168,9 @@ class Watch:
 
     def _over(self, reason: str, budget: Budget, strays: set[int]) -> None:
         # Strays may be left from earlier code, so the code now running gets a chance without them.
-        budget.culls += 1
+        budget.culls.append(reason)
         self.cull()
-        if not strays or budget.culls >= _MAX_CULLS:
+        if not strays or len(budget.culls) >= _MAX_CULLS:
             raise (SandboxStopped if strays else Stopped)(Verdict.OVER_LIMIT, reason)
 
     def cull(self) -> None:

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from autograder.judge.outputs import alike, of_value
-from tests.judge.bench import HIDDEN_INPUT, answers, stub
+from tests.judge.bench import HIDDEN_INPUT, QUICK, answers, function_case, open_bench, stub
 
 WRONG = "def double(x): return x + 1"
 
@@ -131,3 +133,25 @@ def test_a_matrix_is_the_same_output_as_lists_or_as_an_array():
 
     assert alike(of_value(rows, shown=False), of_value(np.array(rows, float), shown=False))
     assert not alike(of_value(rows, shown=False), of_value(np.array(rows).T, shown=False))
+
+
+CHILDREN = """
+import os, time
+def survives():
+    ids = [os.fork() or (time.sleep(9), os._exit(0)) for _ in range(5)]
+    time.sleep(0.3)
+    return os.waitpid(ids[0], os.WNOHANG)[0] == 0
+"""
+
+
+@pytest.mark.parametrize(
+    "answer", ["answer = survives", "kept = survives()\nanswer = lambda: kept"]
+)
+def test_a_loss_after_its_processes_were_ended_reaches_a_person(tmp_path, answer):
+    questions = [("answer", function_case("def test(answer):\n    assert answer()"))]
+    limits = replace(QUICK, processes=4, case_seconds=5, statement_seconds=5)
+    with open_bench(tmp_path, [], ["answer = lambda: True"], questions, limits=limits) as bench:
+        result = bench.judge(CHILDREN, answer)
+
+    assert result.earned == 0
+    assert "more than 4 processes" in result.staff_doubts[0].cause
