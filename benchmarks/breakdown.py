@@ -1,5 +1,7 @@
 """Where a warm judge's CPU time goes, for notebooks with full marks and for the others."""
 
+import re
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,17 +13,32 @@ from autograder.model.course import Build
 from autograder.model.submission import Work
 from autograder.model.task import Task
 from autograder.workers.pool import Pool
-from benchmarks.harness import table
+from benchmarks.harness import run, table
 
 PARTS = ("the judge and its tests", "the sandboxes", "the kernel")
+BARE_FORK = """
+import os, time
+from autograder.notebook.kernel import start_shell
+
+start_shell()
+started = time.perf_counter()
+for _ in range(500):
+    os.waitpid(os.fork() or os._exit(0), 0)
+print((time.perf_counter() - started) / 500)
+"""
+
+
+def processes_started() -> int:
+    """On the whole machine, so it should be quiet."""
+    return int(re.findall(r"processes (\d+)", Path("/proc/stat").read_text())[0])
 
 
 def spent(judge: psutil.Process) -> np.ndarray:
-    """Seconds so far, by PARTS. A sandbox that has ended counts towards its warm parent."""
+    """Processes so far, and then ms by PARTS. An ended sandbox counts towards its warm parent."""
     own, others = judge.cpu_times(), [each.cpu_times() for each in judge.children(recursive=True)]
     sandboxes = sum(each.user + each.children_user for each in others)
     kernel = sum(each.system + each.children_system for each in [own, *others])
-    return np.array([own.user, sandboxes, kernel])
+    return np.array([processes_started(), 1000 * own.user, 1000 * sandboxes, 1000 * kernel])
 
 
 def breakdown(build: Build, notebooks: list[Path]) -> None:
@@ -35,9 +52,11 @@ def breakdown(build: Build, notebooks: list[Path]) -> None:
             kind = "loses points" if pool.judge(task).questions_losing_points else "full marks"
             costs[kind].append(spent(judge) - start)
     table(
-        ["ms of CPU", "notebooks", *PARTS],
+        ["ms of CPU", "notebooks", "processes", *PARTS],
         *(
-            [kind, len(each), *(f"{ms:.0f}" for ms in 1000 * np.mean(each, axis=0))]
+            [kind, len(each), *(f"{mean:.0f}" for mean in np.mean(each, axis=0))]
             for kind, each in sorted(costs.items())
         ),
     )
+    seconds = float(run(sys.executable, "-c", BARE_FORK, cores=1)[1])
+    print(f"A fork of IPython and NumPy that ends at once: {1000 * seconds:.1f} ms\n")
