@@ -136,6 +136,7 @@ class Watch:
         elif now - self._progressed > _STARVED_SECONDS:
             raise GraderError("The machine was too busy to run the submission.")
         self._check_room(members, budget)
+        self._checked = time.monotonic()  # among many files, that look itself outlasts a tick
         budget.spend(used)
 
     def _members(self) -> set[int]:
